@@ -1,0 +1,2 @@
+include(machine.cmake OPTIONAL)
+include(counters.cmake OPTIONAL)

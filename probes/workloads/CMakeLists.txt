@@ -1,0 +1,3 @@
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gmp/CMakeLists.txt)
+  add_subdirectory(gmp)
+endif()
