@@ -4,6 +4,7 @@ project(gmpbench VERSION 0.1.0 DESCRIPTION "What a goroutine switch costs, phase
 option(GMPBENCH_TESTS "Build the tests" OFF)
 option(GMPBENCH_WERROR "Treat warnings as errors" OFF)
 set(GMPBENCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+set(GMPBENCH_SYSROOT "" CACHE PATH "The other architecture's libraries; if set, its workers are built too")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -13,6 +14,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   set(GMPBENCH_ARCH amd64)
@@ -23,7 +25,10 @@ else()
 endif()
 
 # Worker programs live here in the build tree, and under the same relative name once installed.
-set(GMPBENCH_WORKER_DIR ${PROJECT_BINARY_DIR}/libexec/gmpbench/${GMPBENCH_ARCH})
+if(NOT GMPBENCH_LIBEXEC_DIR)
+  set(GMPBENCH_LIBEXEC_DIR ${PROJECT_BINARY_DIR}/libexec/gmpbench)
+endif()
+set(GMPBENCH_WORKER_DIR ${GMPBENCH_LIBEXEC_DIR}/${GMPBENCH_ARCH})
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>" $<$<BOOL:${GMPBENCH_WERROR}>:-Werror>)
@@ -47,3 +52,7 @@ foreach(folder switch core results probes/instruments probes/workloads probes cm
     add_subdirectory(tests/${folder})
   endif()
 endforeach()
+
+if(GMPBENCH_SYSROOT AND NOT CMAKE_CROSSCOMPILING)
+  include(cmake/other_workers.cmake)
+endif()
