@@ -5,12 +5,19 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 namespace results {
 
+// The version of the stored form. It rises only when an older reader would misread a file.
+constexpr int schema = 1;
+
 enum class Status { ok, disturbed, unresolved, unavailable, emulated };
+
+inline constexpr std::string_view status_names[] = {"ok", "disturbed", "unresolved", "unavailable", "emulated"};
+constexpr std::string_view name_of(Status status) { return status_names[static_cast<int>(status)]; }
 
 // One figure. The members up to `metric` are never empty, and together identify it.
 struct Row {

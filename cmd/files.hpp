@@ -1,0 +1,18 @@
+// Reading and writing whole files. Every error names the file and the cause.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace cmd {
+
+// Throws if write_file could not write `path`, and leaves nothing behind.
+void check_writable(const std::string& path);
+
+// A regular file is replaced in one step, keeping its permissions and any symbolic link to it. A device or a
+// pipe is written in place.
+void write_file(const std::string& path, std::string_view text);
+
+void write_all_bytes(int descriptor, std::string_view text, const std::string& name);
+
+}  // namespace cmd

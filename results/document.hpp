@@ -1,0 +1,56 @@
+// Headings, notes and tables, laid out once and rendered for a terminal, as Markdown or as HTML.
+// All text is plain: the renderers escape it.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace results {
+
+enum class Tone { plain, strong, faint, good, bad, warning };
+
+struct Text {
+  Text(std::string words = {}, Tone words_tone = Tone::plain) : text(std::move(words)), tone(words_tone) {}
+  Text(const char* words) : text(words) {}
+
+  std::string text;
+  Tone tone = Tone::plain;
+};
+
+struct Heading {
+  std::string text;
+};
+
+struct Column {
+  enum Kind { words, numbers, bars };
+
+  Column(std::string column_title, Kind column_kind = numbers, std::string column_group = {})
+      : title(std::move(column_title)), kind(column_kind), group(std::move(column_group)) {}
+
+  std::string title;
+  Kind kind;
+  std::string group;  // a title over neighbouring columns
+};
+
+// A column with no text in any row is left out. A row may have fewer cells than there are columns.
+struct Grid {
+  std::vector<Column> columns;
+  std::vector<std::vector<Text>> rows;
+};
+
+using Document = std::vector<std::variant<Heading, Text, Grid>>;
+
+// Block characters that fill `share` of `width` columns.
+std::string bar(double share, int width);
+
+// At most 100 columns wide.
+std::string terminal_text(const Document& document, bool colour);
+std::string markdown_text(const Document& document);
+std::string html_text(const Document& document);
+
+// For the renderers: a grid whose rows are full, whose columns all hold text, and whose text is printable.
+Grid tidied(const Grid& grid);
+
+}  // namespace results

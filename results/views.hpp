@@ -1,0 +1,32 @@
+// The ways of laying measurements out for people. The table, Markdown and the page share them.
+#pragma once
+
+#include <span>
+
+#include "results/document.hpp"
+#include "results/measurement.hpp"
+
+namespace results {
+
+// Chooses among the views below by how much there is to show.
+Document overview(std::span<const Run> runs);
+
+// Every figure of one measurement.
+void add_full_view(Document& document, const Measurement& measurement);
+
+// Several runtimes, architectures or machines on one workload, with ratios to the first.
+void add_side_by_side(Document& document, Measurements measurements);
+
+// One line for each measurement.
+void add_summary(Document& document, Measurements measurements);
+
+// Where the measurements ran, a line for each CPU.
+void add_machines(Document& document, Measurements measurements);
+
+// Why figures are missing or in doubt, each reason once.
+void add_reasons(Document& document, Measurements measurements);
+
+// Says so if a run was cut short, or there is nothing to show.
+void add_completeness(Document& document, std::span<const Run> runs);
+
+}  // namespace results
