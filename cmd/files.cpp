@@ -64,8 +64,9 @@ class Draft {
         file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     if (file_.number() >= 0) return;
     const int cause = errno;
-    cannot_write(name, cause == ENOENT ? "its folder does not exist"
-                                       : fmt::format("no file can be made in its folder: {}", std::strerror(cause)));
+    cannot_write(name, cause == ENOENT
+                           ? "its folder does not exist"
+                           : fmt::format("no file can be made in its folder: {}", std::strerror(cause)));
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;

@@ -82,8 +82,8 @@ Destinations::File Destinations::file_for(const std::string& argument) const {
   }
   if (is_standard_output(argument)) return {0, argument};
   static const std::map<std::string, std::string> extensions = {
-      {".csv", "csv"},   {".json", "json"}, {".md", "markdown"}, {".markdown", "markdown"},
-      {".html", "html"}, {".htm", "html"}};
+      {".csv", "csv"},           {".json", "json"}, {".md", "markdown"},
+      {".markdown", "markdown"}, {".html", "html"}, {".htm", "html"}};
   const auto known = extensions.find(results::lower_case(fs::path(argument).extension().string()));
   if (known != extensions.end()) return {format_named(known->second), argument};
   throw std::invalid_argument(
@@ -99,7 +99,8 @@ void Destinations::prepare(std::span<const std::string> inputs) {
     const std::string path = file_for(argument).path;
     const auto same = [&path](const std::string& other) { return same_file(path, other); };
     if (is_standard_output(path)) {
-      throw std::invalid_argument("-o " + argument + " is standard output; choose what that gets with --format");
+      throw std::invalid_argument("-o " + argument +
+                                  " is standard output; choose what that gets with --format");
     }
     if (std::any_of(inputs.begin(), inputs.end(), same)) {
       throw std::invalid_argument(path + " is an input, and -o would replace it; choose another name");

@@ -43,7 +43,8 @@ std::string block_text(const Text& note) {
   std::string text = styled({printable(note.text), note.tone});
   // At the start of a paragraph, these would open a list or draw a rule.
   const std::size_t mark = text.find_first_not_of("0123456789");
-  if (mark != std::string::npos && std::string_view(mark == 0 ? "-+" : ".)").find(text[mark]) != std::string::npos) {
+  if (mark != std::string::npos &&
+      std::string_view(mark == 0 ? "-+" : ".)").find(text[mark]) != std::string::npos) {
     text.insert(mark, "\\");
   }
   return text + "\n";

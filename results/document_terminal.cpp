@@ -50,7 +50,8 @@ std::vector<std::size_t> column_widths(const Grid& grid) {
     widths.push_back(grid.columns[index].kind == Column::words ? std::min(width, line_width) : width);
   }
   for (std::size_t first = 0; first < count; first = group_end(grid, first)) {
-    const std::size_t room = span_width(grid, widths, first, group_end(grid, first)) - gap_before(grid, first);
+    const std::size_t room =
+        span_width(grid, widths, first, group_end(grid, first)) - gap_before(grid, first);
     const std::size_t wanted = std::min(display_width(grid.columns[first].group), line_width / 3);
     if (wanted > room) widths[first] += wanted - room;
   }
@@ -60,7 +61,8 @@ std::vector<std::size_t> column_widths(const Grid& grid) {
       return grid.columns[index].kind == Column::words ? narrowed[index] : 0;
     };
     std::size_t widest = 0;
-    for (std::size_t index = 1; index < count; ++index) widest = slack(index) > slack(widest) ? index : widest;
+    for (std::size_t index = 1; index < count; ++index)
+      widest = slack(index) > slack(widest) ? index : widest;
     if (slack(widest) <= least_word_width) {
       // It will take several bands anyway, each of which repeats the first column.
       widths[0] = std::min(widths[0], line_width / 2);
@@ -136,8 +138,8 @@ class Screen {
   void put_groups(const Grid& grid, const std::vector<Place>& band) {
     for (auto first = band.begin(); first != band.end();) {
       const std::string& group = grid.columns[first->index].group;
-      const auto end = std::find_if(first, band.end(),
-                                    [&](const Place& place) { return grid.columns[place.index].group != group; });
+      const auto end = std::find_if(
+          first, band.end(), [&](const Place& place) { return grid.columns[place.index].group != group; });
       const std::size_t room = (end - 1)->left + (end - 1)->width - first->left;
       put(first->left, {shortened(group, room), Tone::faint});
       first = end;

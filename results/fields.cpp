@@ -25,7 +25,7 @@ std::string csv_text(std::string_view raw) {
   for (std::size_t cell = 0; cell < text.size();) {
     const std::size_t first = text.find_first_not_of(" \"", cell);
     if (first == std::string::npos) break;
-    if (std::string_view("=+-@").find(text[first]) != std::string_view::npos) text.insert(cell, "'");
+    if (std::string_view("=+-@").find(text[first]) != std::string_view::npos) text.insert(cell, 1, '\'');
     cell = std::min(text.find(';', cell), text.size()) + 1;
   }
   if (text.find_first_of(",\";") == std::string::npos) return text;

@@ -21,8 +21,8 @@ std::string short_runtime_title(const Row& row) {
 }  // namespace
 
 const Row* Measurement::find(std::string_view phase, std::string_view metric) const {
-  const auto found = std::find_if(rows.begin(), rows.end(),
-                                  [&](const Row* row) { return row->phase == phase && row->metric == metric; });
+  const auto found = std::find_if(
+      rows.begin(), rows.end(), [&](const Row* row) { return row->phase == phase && row->metric == metric; });
   return found == rows.end() ? nullptr : *found;
 }
 
@@ -37,7 +37,8 @@ std::string_view Measurement::per() const {
 }
 
 bool Measurement::emulated() const {
-  return std::any_of(rows.begin(), rows.end(), [](const Row* row) { return row->status == Status::emulated; });
+  return std::any_of(rows.begin(), rows.end(),
+                     [](const Row* row) { return row->status == Status::emulated; });
 }
 
 std::vector<Measurement> measurements_of(const Run& run) {
@@ -91,7 +92,8 @@ std::vector<std::string> variant_names(Measurements measurements) {
   }
   for (std::size_t index = 0; index < names.size(); ++index) {
     std::string& name = names[index];
-    if (runs_by_name[name].size() > 1) name += (name.empty() ? "" : ", ") + measurements[index].about().run_id;
+    if (runs_by_name[name].size() > 1)
+      name += (name.empty() ? "" : ", ") + measurements[index].about().run_id;
   }
   return names;
 }

@@ -54,7 +54,8 @@ std::vector<std::vector<Measurement>> by_workload(Measurements measurements);
 std::vector<std::string> variant_names(Measurements measurements);
 
 // The phases that add up to the total, in the order in which a switch passes them.
-inline constexpr std::string_view part_phases[] = {"g_to_g0", "schedule", "g0_to_g", "outside", "touch", "idle"};
+inline constexpr std::string_view part_phases[] = {"g_to_g0", "schedule", "g0_to_g",
+                                                   "outside", "touch",    "idle"};
 
 // For sorting: the parts, then the total, then any other.
 std::size_t phase_rank(std::string_view phase);

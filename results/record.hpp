@@ -16,7 +16,8 @@ constexpr int schema = 1;
 
 enum class Status { ok, disturbed, unresolved, unavailable, emulated };
 
-inline constexpr std::string_view status_names[] = {"ok", "disturbed", "unresolved", "unavailable", "emulated"};
+inline constexpr std::string_view status_names[] = {"ok", "disturbed", "unresolved", "unavailable",
+                                                    "emulated"};
 constexpr std::string_view name_of(Status status) { return status_names[static_cast<int>(status)]; }
 
 // One figure. The members up to `metric` are never empty, and together identify it.

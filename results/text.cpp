@@ -78,7 +78,7 @@ std::size_t bytes_that_fit(Iterator character, Iterator end, std::size_t width) 
 
 std::string with_commas(std::string digits) {
   const std::size_t sign = digits.starts_with('-') ? 1 : 0;
-  for (std::size_t at = digits.size(); at > sign + 3; at -= 3) digits.insert(at - 3, ",");
+  for (std::size_t at = digits.size(); at > sign + 3; at -= 3) digits.insert(at - 3, 1, ',');
   return digits;
 }
 

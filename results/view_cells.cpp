@@ -80,7 +80,8 @@ Grid other_totals(Measurements measurements, const std::vector<std::string>& nam
   for (const std::string_view metric : metrics) grid.columns.emplace_back(std::string(metric));
   for (std::size_t index = 0; index < measurements.size(); ++index) {
     std::vector<Text> row{names[index]};
-    for (const std::string_view metric : metrics) row.push_back(figure_cell(measurements[index], "total", metric));
+    for (const std::string_view metric : metrics)
+      row.push_back(figure_cell(measurements[index], "total", metric));
     if (std::any_of(row.begin() + 1, row.end(), [](const Text& cell) { return !cell.text.empty(); })) {
       grid.rows.push_back(std::move(row));
     }

@@ -40,9 +40,8 @@ std::string few_names(const std::vector<Gap>& gaps, std::size_t out_of, NameOf n
 }  // namespace
 
 void add_machines(Document& document, Measurements measurements) {
-  const auto machines = group_by(measurements, [](const Measurement& one) {
-    return std::tie(one.about().arch, one.about().cpu_model);
-  });
+  const auto machines = group_by(
+      measurements, [](const Measurement& one) { return std::tie(one.about().arch, one.about().cpu_model); });
   for (const auto& machine : std::span(machines).first(std::min(machines.size(), most_machines))) {
     const Row& row = machine.front().about();
     std::string line = fmt::format("{}, {}", row.arch, row.cpu_model);
@@ -69,8 +68,9 @@ void add_reasons(Document& document, Measurements measurements) {
     }
   }
   auto groups = group_by(gaps, [](const Gap& gap) { return std::tie(gap.row->status, gap.row->reason); });
-  std::stable_sort(groups.begin(), groups.end(),
-                   [](const auto& a, const auto& b) { return a.front().row->status < b.front().row->status; });
+  std::stable_sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) {
+    return a.front().row->status < b.front().row->status;
+  });
 
   const std::vector<std::string> variants = variant_names(measurements);
   const std::size_t variant_count = std::set(variants.begin(), variants.end()).size();
@@ -81,8 +81,9 @@ void add_reasons(Document& document, Measurements measurements) {
     std::vector<std::string> scope{
         few_names(group, scenario_count, [](const Gap& gap) { return gap.row->scenario; }),
         few_names(group, variant_count, [&](const Gap& gap) { return variants[gap.measurement]; }),
-        row.status == Status::unavailable ? few_names(group, SIZE_MAX, [](const Gap& gap) { return kind_of(*gap.row); })
-                                          : ""};
+        row.status == Status::unavailable
+            ? few_names(group, SIZE_MAX, [](const Gap& gap) { return kind_of(*gap.row); })
+            : ""};
     std::erase(scope, "");
     std::string line = (row.status == Status::unresolved ? "? " : "") + std::string(name_of(row.status));
     if (!scope.empty()) line += fmt::format(" ({})", fmt::join(scope, "; "));
@@ -90,8 +91,9 @@ void add_reasons(Document& document, Measurements measurements) {
     document.emplace_back(Text(line, row.status == Status::disturbed ? Tone::warning : Tone::faint));
   }
   if (groups.size() > most_reasons) {
-    document.emplace_back(Text(
-        fmt::format("--format json has {}.", counted(groups.size() - most_reasons, "more reason")), Tone::faint));
+    document.emplace_back(
+        Text(fmt::format("--format json has {}.", counted(groups.size() - most_reasons, "more reason")),
+             Tone::faint));
   }
 }
 

@@ -66,7 +66,8 @@ Grid phase_grid(const Measurement& one) {
 // Counters, and any other metric that has no sentence in other_totals_line.
 Grid counter_grid(const Measurement& one) {
   auto metrics = other_metrics_of({&one, 1});
-  std::erase_if(metrics, [](std::string_view metric) { return metric == "resident_bytes" || metric == "late_ns"; });
+  std::erase_if(metrics,
+                [](std::string_view metric) { return metric == "resident_bytes" || metric == "late_ns"; });
   Grid grid{{{"phase", Column::words}}, {}};
   for (const std::string_view metric : metrics) grid.columns.emplace_back(std::string(metric));
   for (const std::string_view phase : phases_of({&one, 1})) {
@@ -96,14 +97,16 @@ void add_explanations(Document& document, Measurements measurements) {
   if (std::any_of(measurements.begin(), measurements.end(), [](const Measurement& one) {
         return has_figure(one, "alone_cycles") || has_figure(one, "alone_ns");
       })) {
-    document.emplace_back(Text(
-        "The CPU overlaps neighbouring phases, so the figures taken alone do not add up to the total.", Tone::faint));
+    document.emplace_back(
+        Text("The CPU overlaps neighbouring phases, so the figures taken alone do not add up to the total.",
+             Tone::faint));
   }
   const auto saved = [](const Measurement& one) -> std::string_view {
     const Row& row = one.about();
     if (!is_split(one)) return "";
     if (row.arch == "amd64") return "amd64 saves and restores sp, pc and bp; it has no link register.";
-    if (row.arch == "arm64") return "arm64 saves and restores sp, pc, bp and lr; lr_save is part of g → g0 and g0 → g.";
+    if (row.arch == "arm64")
+      return "arm64 saves and restores sp, pc, bp and lr; lr_save is part of g → g0 and g0 → g.";
     return "";
   };
   for (const std::string_view line : distinct(measurements, saved)) {
@@ -129,10 +132,11 @@ Grid totals_grid(Measurements all, const std::vector<std::string>& names, bool u
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Measurement& one = all[index];
     const auto figure = [&](std::string_view metric) { return figure_cell(one, "total", metric); };
-    grid.rows.push_back({names[index], units_differ ? per_title(one.per()) : "", figure("ns"), figure("cycles"),
-                         margin_cell(one, "total"), ratio_cell(all.front(), one, "total"),
+    grid.rows.push_back({names[index], units_differ ? per_title(one.per()) : "", figure("ns"),
+                         figure("cycles"), margin_cell(one, "total"), ratio_cell(all.front(), one, "total"),
                          bar(one.value("total", "ns").value_or(0) / longest, bar_width / 2),
-                         figure("unfiltered_ns"), figure("instructions"), figure("locked_ops"), status_cell(one)});
+                         figure("unfiltered_ns"), figure("instructions"), figure("locked_ops"),
+                         status_cell(one)});
   }
   return grid;
 }
@@ -176,7 +180,8 @@ void add_full_view(Document& document, const Measurement& measurement) {
 void add_side_by_side(Document& document, Measurements measurements) {
   const std::vector<std::string> names = variant_names(measurements);
   const auto units = distinct(measurements, [](const Measurement& one) { return one.per(); });
-  const auto runtimes = distinct(measurements, [](const Measurement& one) { return runtime_title(one.about()); });
+  const auto runtimes =
+      distinct(measurements, [](const Measurement& one) { return runtime_title(one.about()); });
   document.emplace_back(Heading{workload_title(measurements.front().about()) +
                                 (runtimes.size() == 1 ? ", " + runtimes.front() : "") +
                                 (units.size() == 1 ? ", per " + per_title(units.front()) : "")});

@@ -25,7 +25,8 @@ Text share_cell(const Measurement& one, std::string_view phase) {
 }
 
 Grid summary_grid(Measurements all, const std::vector<std::string>& variants) {
-  const bool timed = !std::all_of(all.begin(), all.end(), [](const Measurement& one) { return one.emulated(); });
+  const bool timed =
+      !std::all_of(all.begin(), all.end(), [](const Measurement& one) { return one.emulated(); });
   Grid grid{{{"scenario", Column::words},
              {"size", Column::words},
              {"", Column::words},
@@ -43,14 +44,15 @@ Grid summary_grid(Measurements all, const std::vector<std::string>& variants) {
     const Measurement& one = all[index];
     if (Workload(one.about()) != Workload(all[base].about())) base = index;
     const Text margin = margin_cell(one, "total");
-    std::vector<Text> row{one.about().scenario,
-                          sizes_title(one.about()),
-                          variants[index],
-                          figure_cell(one, "total", "ns"),
-                          figure_cell(one, "total", "cycles"),
-                          status_cell(one).text == "disturbed" ? Text("!" + margin.text, Tone::warning) : margin,
-                          ratio_cell(all[base], one, "total"),
-                          figure_cell(one, "total", "instructions")};
+    std::vector<Text> row{
+        one.about().scenario,
+        sizes_title(one.about()),
+        variants[index],
+        figure_cell(one, "total", "ns"),
+        figure_cell(one, "total", "cycles"),
+        status_cell(one).text == "disturbed" ? Text("!" + margin.text, Tone::warning) : margin,
+        ratio_cell(all[base], one, "total"),
+        figure_cell(one, "total", "instructions")};
     for (const std::string_view phase : part_phases) {
       row.push_back(timed ? share_cell(one, phase) : figure_cell(one, phase, "instructions"));
     }
@@ -62,7 +64,8 @@ Grid summary_grid(Measurements all, const std::vector<std::string>& variants) {
 // "Per switch; per round trip for bare; per wait for sleep, starvation."
 std::string units_line(Measurements all) {
   auto groups = group_by(all, [](const Measurement& one) { return one.per(); });
-  std::stable_sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) { return a.size() > b.size(); });
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const auto& a, const auto& b) { return a.size() > b.size(); });
   std::string line = "Per " + per_title(groups.front().front().per());
   for (const auto& group : std::span(groups).subspan(1)) {
     const auto scenarios = distinct(group, [](const Measurement& one) { return one.about().scenario; });
@@ -100,8 +103,8 @@ void add_summary(Document& document, Measurements measurements) {
   add_machines(document, all);
   document.emplace_back(summary_grid(all, variants));
   add_other_metrics(document, all, variants);
-  const bool disturbed = std::any_of(all.begin(), all.end(),
-                                     [](const Measurement& one) { return status_cell(one).text == "disturbed"; });
+  const bool disturbed = std::any_of(
+      all.begin(), all.end(), [](const Measurement& one) { return status_cell(one).text == "disturbed"; });
   document.emplace_back(Text(units_line(all) + (disturbed ? " ! is disturbed." : "") +
                                  " Every figure is in --format csv, json and html.",
                              Tone::faint));

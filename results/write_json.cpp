@@ -12,7 +12,8 @@ namespace {
 std::string json_row(const Row& row) {
   std::string text = "{" + json_members(fields_of(row)) + ", \"samples\": [";
   for (const double sample : row.samples) {
-    if (std::isfinite(sample)) text.append(text.ends_with('[') ? "" : ", ") += json_value(std::optional(sample));
+    if (std::isfinite(sample))
+      text.append(text.ends_with('[') ? "" : ", ") += json_value(std::optional(sample));
   }
   text += ']';
   if (!row.reason.empty()) text += ", " + json_members({{"reason", row.reason}});
