@@ -1,0 +1,39 @@
+// Event names, and what libpfm4 makes of them.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <string>
+#include <vector>
+
+namespace instruments {
+
+struct Event {
+  std::string name;
+  perf_event_attr attributes{};
+
+  [[nodiscard]] bool needs_pmu() const {
+    return attributes.type != PERF_TYPE_SOFTWARE && attributes.type != PERF_TYPE_TRACEPOINT;
+  }
+  [[nodiscard]] bool is_software(perf_sw_ids id) const {
+    return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == id;
+  }
+};
+
+struct EventName {
+  std::string name;
+  std::string pmu;
+  std::string summary;
+  bool generic = false;  // one of the kernel's names, which exist whether or not the CPU can count them
+};
+
+// False where the kernel has no perf events. libpfm4 then knows no generic names, not even "cycles".
+bool kernel_has_events();
+
+// The event as counted on this CPU, in user space unless it only happens in the kernel. A generic name comes
+// back as perf spells it. Throws std::invalid_argument for a name that libpfm4 does not know.
+Event encode_event(const std::string& name, int cpu);
+
+std::vector<EventName> event_names();
+
+}  // namespace instruments

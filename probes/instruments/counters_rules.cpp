@@ -1,0 +1,98 @@
+#include "probes/instruments/counters_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "probes/instruments/machine_files.hpp"
+
+namespace instruments {
+namespace {
+
+std::string explain_permission(const Refusal& refusal) {
+  const int needed = refusal.counts_kernel ? 1 : 2;
+  const bool too_strict = refusal.paranoid > needed && !refusal.privileged;
+  // The setting answers EACCES. A filter, which comes first, answers EPERM as a rule.
+  if (refusal.seccomp && (refusal.error != EACCES || !too_strict)) {
+    return "a seccomp filter refuses perf_event_open; in Docker, add --cap-add PERFMON";
+  }
+  if (too_strict) {
+    return fmt::format("kernel.perf_event_paranoid is {}; run `sudo sysctl kernel.perf_event_paranoid={}`",
+                       *refusal.paranoid, needed);
+  }
+  return "a security policy (SELinux, AppArmor or lockdown) refuses perf_event_open";
+}
+
+}  // namespace
+
+std::vector<Pass> plan_passes(std::size_t events, const std::function<bool(const Pass&)>& fits) {
+  std::vector<Pass> passes;
+  for (std::size_t event = 0; event < events; ++event) {
+    const auto room = std::ranges::find_if(passes, [&](Pass pass) {
+      pass.push_back(event);
+      return fits(pass);
+    });
+    (room == passes.end() ? passes.emplace_back() : *room).push_back(event);
+  }
+  return passes;
+}
+
+std::optional<std::vector<std::uint64_t>> whole_counts(std::span<const std::uint64_t> reply) {
+  enum : std::size_t { kEvents, kTimeEnabled, kTimeRunning, kCounts };
+  if (reply.size() < kCounts || reply.size() - kCounts != reply[kEvents]) return std::nullopt;
+  if (reply[kTimeRunning] < reply[kTimeEnabled]) return std::nullopt;
+  return std::vector(reply.begin() + kCounts, reply.end());
+}
+
+std::optional<std::uint32_t> hybrid_pmu_type(const std::string& root, int cpu) {
+  std::optional<std::uint32_t> type;
+  int kinds = 0;
+  std::error_code ignored;
+  for (const auto& pmu : std::filesystem::directory_iterator(root + "/sys/bus/event_source/devices", ignored)) {
+    const auto list = first_line(pmu.path() / "cpus");  // only the PMUs of cores have this file
+    if (!list) continue;
+    ++kinds;
+    if (std::ranges::count(parse_cpu_list(*list), cpu) > 0) type = number_in(pmu.path() / "type");
+  }
+  return kinds > 1 ? type : std::nullopt;
+}
+
+std::string explain(const Refusal& refusal) {
+  if (refusal.user_mode_emulation) return "qemu-user has no performance counters; run on real hardware";
+  if (!refusal.paranoid) return "this kernel has no perf events (CONFIG_PERF_EVENTS)";
+  if (refusal.error == EACCES || refusal.error == EPERM || refusal.error == ENOSYS) {
+    return explain_permission(refusal);
+  }
+  if (refusal.error == ENOENT || refusal.error == EOPNOTSUPP || refusal.error == ENODEV ||
+      refusal.error == EINVAL) {
+    if (refusal.has_pmu) return "this CPU's PMU cannot count that event; `gmpbench list` shows those it can";
+    return refusal.virtual_machine
+               ? "this virtual machine has no PMU; use a bare-metal instance, or one that passes it through"
+               : "the kernel found no PMU; `dmesg | grep -i pmu` may say why";
+  }
+  return "perf_event_open failed: " + std::generic_category().message(refusal.error);
+}
+
+std::array<double, kBorders> net_counts(const BorderSums& measured, const BorderSums& control) {
+  const auto mean = [&](std::size_t border) {
+    return static_cast<double>(control.counts[border]) / static_cast<double>(control.visits[border]);
+  };
+  const double read = mean(0);
+  const double branch = mean(1) - read;
+
+  std::array<double, kBorders> net{};
+  for (std::size_t phase = 0; phase < kBorders; ++phase) {
+    net[phase] = static_cast<double>(measured.counts[phase]) - read * static_cast<double>(measured.visits[phase]);
+  }
+  // mcall's call and gogo's jump belong to those phases, but the read has to come before them.
+  for (const std::size_t border : {1, 3}) {
+    const double branches = branch * static_cast<double>(measured.visits[border]);
+    net[border - 1] += branches;
+    net[border] -= branches;
+  }
+  return net;
+}
+
+}  // namespace instruments
