@@ -26,9 +26,10 @@ constexpr nanoseconds kSlowestUntrappedRead{250};
 
 bool has_pmu() {
   std::error_code ignored;
-  return std::ranges::any_of(
-      std::filesystem::directory_iterator("/sys/bus/event_source/devices", ignored),
-      [&](const auto& pmu) { return pmu.path().filename() == "cpu" || exists(pmu.path() / "cpus", ignored); });
+  return std::ranges::any_of(std::filesystem::directory_iterator("/sys/bus/event_source/devices", ignored),
+                             [&](const auto& pmu) {
+                               return pmu.path().filename() == "cpu" || exists(pmu.path() / "cpus", ignored);
+                             });
 }
 
 // In a user namespace the capability is there but does not count, and only the first one maps every user.
@@ -83,9 +84,11 @@ CounterGroup::OpenEvent::OpenEvent(const Event& event, Counted counted, int lead
   perf_event_attr attributes = event.attributes;
   attributes.disabled = leader == -1;
   attributes.inherit = counted == Counted::this_and_later_threads;
-  attributes.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+  attributes.read_format =
+      PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
   if (user_reads) ask_for_user_reads(attributes);
-  descriptor = static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
+  descriptor =
+      static_cast<int>(syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC));
   if (descriptor == -1) throw CannotCount(explain_error(errno, attributes.exclude_kernel == 0));
   if (!user_reads) return;
   void* mapped = mmap(nullptr, getpagesize(), PROT_READ, MAP_SHARED, descriptor, 0);

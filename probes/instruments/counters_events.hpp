@@ -18,6 +18,18 @@ struct Event {
   [[nodiscard]] bool is_software(perf_sw_ids id) const {
     return attributes.type == PERF_TYPE_SOFTWARE && attributes.config == id;
   }
+  [[nodiscard]] bool is_hardware(perf_hw_id id) const {
+    return attributes.type == PERF_TYPE_HARDWARE && (attributes.config & PERF_HW_EVENT_MASK) == id;
+  }
+  [[nodiscard]] bool is_clock() const {
+    return is_software(PERF_COUNT_SW_CPU_CLOCK) || is_software(PERF_COUNT_SW_TASK_CLOCK);
+  }
+  // Whether the count follows from the code that runs, whatever the state of the caches and predictors.
+  [[nodiscard]] bool is_architectural() const {
+    return needs_pmu()
+               ? is_hardware(PERF_COUNT_HW_INSTRUCTIONS) || is_hardware(PERF_COUNT_HW_BRANCH_INSTRUCTIONS)
+               : !is_clock();
+  }
 };
 
 struct EventName {

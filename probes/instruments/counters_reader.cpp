@@ -17,7 +17,7 @@ bool read_page(const volatile perf_event_mmap_page& page, std::uint64_t& count) 
 }
 
 bool read_in_kernel(const CounterReader& reader, std::uint64_t* counts) {
-  constexpr std::size_t kHeader = 3;  // the number of events and two times
+  constexpr std::size_t kHeader = 3;                     // the number of events and two times
   volatile std::uint64_t reply[kHeader + kMostInGroup];  // volatile, or the copy may become a call of memcpy
   if (read_system_call(reader.leader, const_cast<std::uint64_t*>(reply), sizeof reply) <= 0) return false;
   for (std::size_t event = 0; event < reader.events; ++event) counts[event] = reply[kHeader + event];

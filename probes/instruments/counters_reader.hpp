@@ -1,5 +1,5 @@
-// Reads a running group of counters from anywhere, even the middle of a switch: it uses no vector register, no
-// library and little stack, and takes the same path each time.
+// Reads a running group of counters from anywhere, even the middle of a switch: it uses no vector register,
+// no library and little stack, and takes the same path each time.
 #pragma once
 
 #include <linux/perf_event.h>

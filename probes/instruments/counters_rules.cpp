@@ -50,7 +50,8 @@ std::optional<std::uint32_t> hybrid_pmu_type(const std::string& root, int cpu) {
   std::optional<std::uint32_t> type;
   int kinds = 0;
   std::error_code ignored;
-  for (const auto& pmu : std::filesystem::directory_iterator(root + "/sys/bus/event_source/devices", ignored)) {
+  for (const auto& pmu :
+       std::filesystem::directory_iterator(root + "/sys/bus/event_source/devices", ignored)) {
     const auto list = first_line(pmu.path() / "cpus");  // only the PMUs of cores have this file
     if (!list) continue;
     ++kinds;
@@ -75,24 +76,24 @@ std::string explain(const Refusal& refusal) {
   return "perf_event_open failed: " + std::generic_category().message(refusal.error);
 }
 
-std::array<double, kBorders> net_counts(const BorderSums& measured, const BorderSums& control) {
-  const auto mean = [&](std::size_t border) {
-    return static_cast<double>(control.counts[border]) / static_cast<double>(control.visits[border]);
+std::optional<std::array<double, kBorders>> net_counts(const BorderSums& measured,
+                                                       const BorderSums& control) {
+  if (std::ranges::count(measured.kept, 0) > 0 || control.kept[0] == 0 || control.kept[1] == 0)
+    return std::nullopt;
+  const auto mean = [](const BorderSums& sums, std::size_t border) {
+    return static_cast<double>(sums.counts[border]) / static_cast<double>(sums.kept[border]);
   };
-  const double read = mean(0);
-  const double branch = mean(1) - read;
+  const double read = mean(control, 0);
+  const double branch = mean(control, 1) - read;
 
   std::array<double, kBorders> net{};
   for (std::size_t phase = 0; phase < kBorders; ++phase) {
-    net[phase] = static_cast<double>(measured.counts[phase]) - read * static_cast<double>(measured.visits[phase]);
+    net[phase] = (mean(measured, phase) - read) * static_cast<double>(measured.passed[phase]);
   }
   // mcall's call and gogo's jump belong to those phases, but the read has to come before them.
-  for (const std::size_t border : {1, 3}) {
-    const double branches = branch * static_cast<double>(measured.visits[border]);
-    net[border - 1] += branches;
-    net[border] -= branches;
-  }
-  return net;
+  const double calls = branch * static_cast<double>(measured.passed[1]);
+  const double jumps = branch * static_cast<double>(measured.passed[2]);
+  return std::array{net[0] + calls, net[1] - calls, net[2] + jumps, net[3] - jumps};
 }
 
 }  // namespace instruments

@@ -36,15 +36,17 @@ struct Refusal {
 // The cause, and the smallest fix.
 std::string explain(const Refusal& refusal);
 
-// What one event counted from each of the four borders to the next one, and how often each was passed.
+// What one event counted from each of the four borders to the next one.
 inline constexpr std::size_t kBorders = 4;
 struct BorderSums {
-  std::array<std::uint64_t, kBorders> counts{};
-  std::array<std::uint64_t, kBorders> visits{};
+  std::array<std::uint64_t, kBorders> passed{};  // how often the border was passed
+  std::array<std::uint64_t, kBorders> kept{};    // how many of those stretches the kernel left alone
+  std::array<std::uint64_t, kBorders> counts{};  // the sum over the stretches kept
 };
 
-// The counts in g_to_g0, schedule, g0_to_g and outside, less the reads. `control` is from borders with nothing
-// between the first two, and one branch between the next two.
-std::array<double, kBorders> net_counts(const BorderSums& measured, const BorderSums& control);
+// The counts in g_to_g0, schedule, g0_to_g and outside, less the reads. `control` is from borders with
+// nothing between the first two, and one branch between the next two. Nothing if a phase has no stretch that
+// was kept.
+std::optional<std::array<double, kBorders>> net_counts(const BorderSums& measured, const BorderSums& control);
 
 }  // namespace instruments

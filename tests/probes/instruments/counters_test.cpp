@@ -41,10 +41,15 @@ TEST(CounterRules, SplitsTooManyEventsOverPasses) {
 }
 
 TEST(CounterRules, TakesOffTheReadsAndGivesEachBranchToItsPhase) {
-  // Ten switches of 22, 400, 14 and 800 instructions. A read costs 50, and border 0 is passed twice in each.
-  const BorderSums measured{.counts = {210 + 1000, 4010 + 500, 130 + 500, 8010 + 500}, .visits = {20, 10, 10, 10}};
-  const BorderSums control{.counts = {5000, 5100}, .visits = {100, 100}};
-  EXPECT_THAT(net_counts(measured, control), ElementsAre(220, 4000, 140, 8000));
+  // Ten switches of 22, 400, 14 and 800 instructions. A read costs 50, border 0 is passed twice in each
+  // switch, and the kernel broke into one pass of the scheduler.
+  BorderSums measured{.passed = {20, 10, 10, 10},
+                      .kept = {20, 9, 10, 10},
+                      .counts = {210 + 1000, 3609 + 450, 130 + 500, 8010 + 500}};
+  const BorderSums control{.passed = {100, 100}, .kept = {100, 100}, .counts = {5000, 5100}};
+  EXPECT_THAT(net_counts(measured, control), Optional(ElementsAre(220, 4000, 140, 8000)));
+  measured.kept[2] = 0;
+  EXPECT_EQ(net_counts(measured, control), std::nullopt);
 }
 
 TEST(CounterRules, FindsThePmuOfThePinnedCore) {
@@ -125,7 +130,8 @@ TEST_F(Events, OfSoftwareNeedNoPmu) {
 TEST_F(Events, BeyondOneGroupTakeAnotherPass) {
   const std::vector events(kMostInGroup + 1, encode_event("page-faults", 0));
   if (const auto problem = event_problem(events[0])) GTEST_SKIP() << *problem;
-  EXPECT_THAT(plan_counting(events, 0).passes, ElementsAre(testing::SizeIs(kMostInGroup), testing::SizeIs(1)));
+  EXPECT_THAT(plan_counting(events, 0).passes,
+              ElementsAre(testing::SizeIs(kMostInGroup), testing::SizeIs(1)));
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+target_sources(probes PRIVATE counting.cpp)
+target_link_libraries(probes PRIVATE counters)
