@@ -1,0 +1,41 @@
+// The CPU's tick counter, and the two loops that are timed beside every batch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace instruments {
+
+constexpr std::uint64_t kAddsPerTurn = 100;
+constexpr std::uint64_t kNopsPerTurn = 120;
+
+// The real machine. Tests put a simulated one in its place.
+struct Hardware {
+  // Reads the counter after all earlier instructions and before all later ones.
+  static std::uint64_t ticks();
+  // Dependent register-to-register adds: one core cycle each, whatever a sibling hyperthread does.
+  static void chain(std::uint64_t turns);
+  // Nops: they run at the full width of the core only while no sibling takes a share of it.
+  static void check(std::uint64_t turns);
+  // About one cycle a turn.
+  static void delay(std::uint64_t turns);
+};
+
+struct Clock {
+  double hz = 0;
+  double step_ticks = 0;  // by how much the counter moves at once
+  double read_ticks = 0;  // the cost of one fenced read
+  double ticks_per_add = 0;
+  double ticks_per_nop = 0;
+
+  [[nodiscard]] double ns(double ticks) const { return ticks * 1e9 / hz; }
+  [[nodiscard]] double ticks(double ns) const { return ns * hz / 1e9; }
+};
+
+// Takes about 10 ms. Throws if the counter stands still.
+Clock calibrate_clock();
+
+// The step of a counter, from intervals of many lengths that were read from it.
+double step_of(std::vector<std::uint64_t> intervals);
+
+}  // namespace instruments
