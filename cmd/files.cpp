@@ -13,6 +13,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "results/reader.hpp"
+#include "results/text.hpp"
+
 namespace cmd {
 namespace {
 
@@ -98,7 +101,52 @@ class Draft {
 
 bool is_stream(fs::file_status status) { return fs::exists(status) && !fs::is_regular_file(status); }
 
+// After a read or write failed. A descriptor can be inherited in non-blocking mode.
+bool try_again(int descriptor, short event) {
+  if (errno != EAGAIN) return errno == EINTR;
+  pollfd ready{descriptor, event, 0};
+  poll(&ready, 1, -1);
+  return true;
+}
+
+std::string read_all_bytes(int descriptor) {
+  const auto refuse = [](std::string_view cause) {
+    return std::invalid_argument(fmt::format("cannot be read: {}", cause));
+  };
+  struct stat file {};
+  if (descriptor < 0 || fstat(descriptor, &file) != 0) throw refuse(std::strerror(errno));
+  if (S_ISDIR(file.st_mode)) throw refuse("it is a folder; name the files in it, as in FOLDER/*.json");
+  if (isatty(descriptor) != 0) throw refuse("it is a terminal");
+  const auto check_size = [&](std::size_t size) {
+    if (size <= results::most_file_bytes) return;
+    throw refuse("it is larger than the limit of " + results::bytes_text(results::most_file_bytes));
+  };
+  check_size(file.st_size);
+  std::string text;
+  text.reserve(file.st_size);
+  for (char block[1 << 16];;) {
+    const ssize_t got = read(descriptor, block, sizeof block);
+    if (got == 0) return text;
+    if (got > 0) {
+      check_size(text.size() + got);
+      text.append(block, got);
+    } else if (!try_again(descriptor, POLLIN)) {
+      throw refuse(std::strerror(errno));
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<results::Run> read_results(const std::string& path) {
+  try {
+    const Descriptor file(path == "-" ? dup(STDIN_FILENO)
+                                      : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    return results::read_runs(read_all_bytes(file.number()));
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(fmt::format("{} {}", path == "-" ? "standard input" : path, error.what()));
+  }
+}
 
 void check_writable(const std::string& path) {
   if (!is_stream(writable_status(path))) const Draft trial(path);
@@ -116,10 +164,7 @@ void write_all_bytes(int descriptor, std::string_view text, const std::string& n
     const ssize_t written = write(descriptor, text.data(), text.size());
     if (written >= 0) {
       text.remove_prefix(written);
-    } else if (errno == EAGAIN) {  // inherited in non-blocking mode
-      pollfd room{descriptor, POLLOUT, 0};
-      poll(&room, 1, -1);
-    } else if (errno != EINTR) {
+    } else if (!try_again(descriptor, POLLOUT)) {
       cannot_write(name);
     }
   }

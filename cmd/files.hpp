@@ -3,8 +3,14 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "results/record.hpp"
 
 namespace cmd {
+
+// The runs stored in a file; "-" is standard input. Throws std::invalid_argument.
+std::vector<results::Run> read_results(const std::string& path);
 
 // Throws if write_file could not write `path`, and leaves nothing behind.
 void check_writable(const std::string& path);

@@ -19,7 +19,7 @@ namespace {
 
 using cmd::ExitCode;
 
-void add_commands(CLI::App& app) { static_cast<void>(app); }
+void add_commands(CLI::App& app) { cmd::add_report(app); }
 
 // Else the next file opened would take a closed descriptor's number, and receive what was meant for it.
 // The stand-in for standard output is read-only, so writing there still fails.

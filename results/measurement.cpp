@@ -41,6 +41,19 @@ bool Measurement::emulated() const {
                      [](const Row* row) { return row->status == Status::emulated; });
 }
 
+std::vector<Run> without_copies(std::vector<Run> runs) {
+  std::vector<Run> kept;
+  std::map<std::string, std::vector<std::size_t>> by_id;
+  for (Run& run : runs) {
+    auto& namesakes = by_id[run.rows.empty() ? "" : run.rows.front().run_id];
+    if (std::any_of(namesakes.begin(), namesakes.end(), [&](std::size_t at) { return kept[at] == run; }))
+      continue;
+    namesakes.push_back(kept.size());
+    kept.push_back(std::move(run));
+  }
+  return kept;
+}
+
 std::vector<Measurement> measurements_of(const Run& run) {
   std::vector<const Row*> rows;
   rows.reserve(run.rows.size());

@@ -44,6 +44,9 @@ struct Measurement {
 
 using Measurements = std::span<const Measurement>;
 
+// A run that was given twice is still one run.
+std::vector<Run> without_copies(std::vector<Run> runs);
+
 // In the order in which they first appear, as are the groups below.
 std::vector<Measurement> measurements_of(std::span<const Run> runs);
 std::vector<Measurement> measurements_of(const Run& run);
