@@ -53,6 +53,11 @@ foreach(folder switch core results probes/instruments probes/workloads probes cm
   endif()
 endforeach()
 
+add_subdirectory(packaging)
+if(GMPBENCH_TESTS AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(tests/system)
+endif()
+
 if(GMPBENCH_SYSROOT AND NOT CMAKE_CROSSCOMPILING)
   include(cmake/other_workers.cmake)
 endif()

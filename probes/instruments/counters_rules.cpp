@@ -78,22 +78,23 @@ std::string explain(const Refusal& refusal) {
 
 std::optional<std::array<double, kBorders>> net_counts(const BorderSums& measured,
                                                        const BorderSums& control) {
-  if (std::ranges::count(measured.kept, 0) > 0 || control.kept[0] == 0 || control.kept[1] == 0)
-    return std::nullopt;
+  if (std::ranges::count(measured.kept, 0) + std::ranges::count(control.kept, 0) > 0) return std::nullopt;
   const auto mean = [](const BorderSums& sums, std::size_t border) {
     return static_cast<double>(sums.counts[border]) / static_cast<double>(sums.kept[border]);
   };
   const double read = mean(control, 0);
   const double branch = mean(control, 1) - read;
+  const double pad = mean(control, 2) - read;
 
   std::array<double, kBorders> net{};
   for (std::size_t phase = 0; phase < kBorders; ++phase) {
     net[phase] = (mean(measured, phase) - read) * static_cast<double>(measured.passed[phase]);
   }
-  // mcall's call and gogo's jump belong to those phases, but the read has to come before them.
-  const double calls = branch * static_cast<double>(measured.passed[1]);
-  const double jumps = branch * static_cast<double>(measured.passed[2]);
-  return std::array{net[0] + calls, net[1] - calls, net[2] + jumps, net[3] - jumps};
+  // mcall and gogo each begin with a pad and end with a branch, and the reads have to lie between those.
+  const auto mcalls = static_cast<double>(measured.passed[1]);
+  const auto gogos = static_cast<double>(measured.passed[2]);
+  return std::array{net[0] + mcalls * (pad + branch), net[1] - mcalls * branch - gogos * pad,
+                    net[2] + gogos * (pad + branch), net[3] - gogos * branch - mcalls * pad};
 }
 
 }  // namespace instruments

@@ -44,9 +44,8 @@ struct BorderSums {
   std::array<std::uint64_t, kBorders> counts{};  // the sum over the stretches kept
 };
 
-// The counts in g_to_g0, schedule, g0_to_g and outside, less the reads. `control` is from borders with
-// nothing between the first two, and one branch between the next two. Nothing if a phase has no stretch that
-// was kept.
+// The counts in g_to_g0, schedule, g0_to_g and outside, less the reads; nothing if a phase has no stretch
+// that was kept. The stretches of `control` hold nothing, one branch, and a function's landing pad.
 std::optional<std::array<double, kBorders>> net_counts(const BorderSums& measured, const BorderSums& control);
 
 }  // namespace instruments

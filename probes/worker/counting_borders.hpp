@@ -33,7 +33,7 @@ void end_tally();
 extern "C" {
 // The hook of the switch calls this.
 void gmpbench_count_border(std::uint32_t border);
-// Passes borders 0, 1 and 2 with nothing between them but one branch after border 1.
+// Passes the four borders, with a branch after border 1 and a landing pad after border 2.
 void gmpbench_empty_phases();
 }
 

@@ -1,6 +1,8 @@
 // Counts events from border to border, on a variant of the switch that reads the counters at each.
 // Prints `units N` and `reads IN_USER_SPACE ENTER_KERNEL`, then a `measured` and a `control` record for each
 // event, which hold the members of BorderSums in their order.
+#include <algorithm>
+#include <bit>
 #include <exception>
 
 #include "probes/worker/counting.hpp"
@@ -11,10 +13,13 @@ namespace {
 using namespace std::chrono_literals;
 using instruments::CannotCount;
 
-// Measured without the reads, which make the rounds take 3 to 100 times as long.
-constexpr auto kLength = 250us;
-constexpr int kTurns = 4;
+// The reads make a switch 3 to 300 times as slow, so a turn is short and there is a limit to them all.
+constexpr auto kTurnWithoutReads = 250us;
+constexpr auto kEnough = 40ms;
+constexpr int kMostTurns = 8;
 constexpr int kControlsATurn = 256;
+// The scheduler times 1 run in 8, and looks at the global queue on 1 tick in 61.
+constexpr std::uint64_t kSchedulerPeriod = 8 * 61;
 
 void print_sums(std::string_view name, const instruments::BorderSums& sums) {
   std::vector<std::uint64_t> numbers;
@@ -25,10 +30,8 @@ void print_sums(std::string_view name, const instruments::BorderSums& sums) {
 }
 
 void count_on_this_thread(workloads::Workload& workload, std::span<const instruments::Event> events) {
-  // Whole periods of the scheduler: it times 1 run in 8, and looks at the global queue on 1 tick in 61.
-  constexpr std::uint64_t kPeriod = 8 * 61;
-  std::uint64_t rounds = worker::rounds_lasting(workload, kLength);
-  if (rounds > kPeriod / 2) rounds = (rounds + kPeriod - 1) / kPeriod * kPeriod;
+  const std::uint64_t rounds =
+      std::min(kSchedulerPeriod, std::bit_ceil(worker::rounds_lasting(workload, kTurnWithoutReads)));
 
   const instruments::CounterGroup group(events, instruments::Counted::this_thread);
   group.start();
@@ -36,7 +39,9 @@ void count_on_this_thread(workloads::Workload& workload, std::span<const instrum
   worker::BorderTally measured;
   worker::BorderTally control;
   const std::uint64_t units_before = workload.units();
-  for (int turn = 0; turn < kTurns; ++turn) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int turn = 0; turn < kMostTurns && (turn == 0 || std::chrono::steady_clock::now() - start < kEnough);
+       ++turn) {
     begin_tally(reader, control);
     for (int pass = 0; pass < kControlsATurn; ++pass) worker::gmpbench_empty_phases();
     worker::end_tally();

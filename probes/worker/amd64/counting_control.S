@@ -1,17 +1,13 @@
-#include "probes/worker/amd64/counting_hooks.inc"
+#include "switch/asm.inc"
 
-  .text
-  .globl gmpbench_empty_phases
-  .type gmpbench_empty_phases, @function
-  .p2align 6
-gmpbench_empty_phases:
+// mcall and gogo have no landing pad here, so nothing stands between borders 2 and 3.
+FUNCTION gmpbench_empty_phases
   GMP_BORDER 0
   GMP_BORDER 1
   jmp 1f
   int3
 1:
   GMP_BORDER 2
+  GMP_BORDER 3
   ret
-  .size gmpbench_empty_phases, . - gmpbench_empty_phases
-
-  .section .note.GNU-stack, "", @progbits
+END gmpbench_empty_phases

@@ -1,7 +1,6 @@
 // Reads the counters at a border, keeping all that a hook must keep.
 .macro GMP_BORDER id
   movq %rsp, %rax
-  leaq -128(%rsp), %rsp  // past the red zone
   andq $-16, %rsp
   pushq %rax
   pushq %rax

@@ -1,17 +1,13 @@
-#include "probes/worker/arm64/counting_hooks.inc"
+#include "switch/arm64/macros.inc"
 
-  .text
-  .globl gmpbench_empty_phases
-  .type gmpbench_empty_phases, %function
-  .p2align 6
-gmpbench_empty_phases:
+FUNCTION gmpbench_empty_phases
   GMP_BORDER 0
   GMP_BORDER 1
   b 1f
   brk #0
 1:
   GMP_BORDER 2
+  BTI_C
+  GMP_BORDER 3
   ret
-  .size gmpbench_empty_phases, . - gmpbench_empty_phases
-
-  .section .note.GNU-stack, "", %progbits
+END gmpbench_empty_phases

@@ -1,7 +1,6 @@
 // Reads the counters at a border, keeping all that a hook must keep.
 .macro GMP_BORDER id
-  sub sp, sp, #128  // leaves alone what was stored just below the stack pointer
-  stp x0, x1, [sp]
+  stp x0, x1, [sp, #-112]!
   stp x2, x3, [sp, #16]
   stp x4, x5, [sp, #32]
   stp x6, x7, [sp, #48]
@@ -16,6 +15,5 @@
   ldp x6, x7, [sp, #48]
   ldp x4, x5, [sp, #32]
   ldp x2, x3, [sp, #16]
-  ldp x0, x1, [sp]
-  add sp, sp, #128
+  ldp x0, x1, [sp], #112
 .endm

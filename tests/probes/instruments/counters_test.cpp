@@ -45,8 +45,8 @@ TEST(CounterRules, TakesOffTheReadsAndGivesEachBranchToItsPhase) {
   // switch, and the kernel broke into one pass of the scheduler.
   BorderSums measured{.passed = {20, 10, 10, 10},
                       .kept = {20, 9, 10, 10},
-                      .counts = {210 + 1000, 3609 + 450, 130 + 500, 8010 + 500}};
-  const BorderSums control{.passed = {100, 100}, .kept = {100, 100}, .counts = {5000, 5100}};
+                      .counts = {200 + 1000, 3618 + 450, 120 + 500, 8020 + 500}};
+  const BorderSums control{.kept = {100, 100, 100, 100}, .counts = {5000, 5100, 5100, 5400}};
   EXPECT_THAT(net_counts(measured, control), Optional(ElementsAre(220, 4000, 140, 8000)));
   measured.kept[2] = 0;
   EXPECT_EQ(net_counts(measured, control), std::nullopt);

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Completion for gmpbench. Commands, options and names come from the program, so they are never out of date.
+
+# _gmpbench_names PROGRAM SECTION: the first word of each entry in that section of `gmpbench list`.
+_gmpbench_names() {
+  "$1" list 2>/dev/null | awk -v section="$2" '/^[^ ]/ { inside = tolower($1) ~ "^" section } inside && /^  [^ ]/ { print $1 }'
+}
+
+_gmpbench() {
+  local cur prev words cword split choices
+  _init_completion -s || return
+  local program=$1 command=${words[1]}
+
+  if ((cword == 1)); then
+    choices="--help --version $("$program" --help 2>/dev/null |
+      awk 'tolower($0) ~ /^subcommands/ { inside = 1 } inside && /^  [a-z]/ { print $1 }')"
+  else
+    case $prev in
+      --arch) choices='native amd64 arm64' ;;
+      --runtime) choices=$(_gmpbench_names "$program" runtime) ;;
+      --scenario) choices="all $(_gmpbench_names "$program" scenario)" ;;
+      --events) choices=$(_gmpbench_names "$program" event) ;;
+      --by) choices='file label' ;;
+      --metric) choices='cycles ns unfiltered_ns instructions locked_ops' ;;
+      --format)
+        choices='table csv json markdown html'
+        [[ $command == compare ]] || choices+=' benchstat gbench'
+        ;;
+      -o | --output | --go)
+        _filedir
+        return
+        ;;
+      --goroutines | --procs | --buffer | --working-set | --pin | --max-time | --label | --fail-above) return ;;
+      *)
+        [[ $split == false ]] || return
+        if [[ $cur != -* && $command == @(report|compare) ]]; then
+          _filedir json
+          return
+        fi
+        choices=$("$program" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z_-]*' | sort -u)
+        ;;
+    esac
+  fi
+  # In a comma list, only the last name is completed.
+  mapfile -t COMPREPLY < <(compgen -P "${cur%"${cur##*,}"}" -W "$choices" -- "${cur##*,}")
+}
+
+complete -F _gmpbench gmpbench

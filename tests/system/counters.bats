@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# Counters, as far as any machine can show them. guest.bats has those that need a PMU.
+load helpers
+
+setup_file() { install_build; }
+
+needs_event() { gmpbench list | grep -q " $1 " || skip "$1 cannot be counted here"; }
+
+@test "an unknown event is bad usage" {
+  run -2 gmpbench switch --events cycles,no-such-event
+  [[ $output == *"'no-such-event'"*'gmpbench list'* ]]
+}
+
+@test "a switch takes no page fault in any phase" {
+  needs_event page-faults
+  gmpbench switch --max-time 200ms --events Page-Faults,page-faults -o out.json
+  holds "$(figure out.json total perf:page-faults) < 0.001"
+  for phase in g_to_g0 schedule g0_to_g outside; do
+    holds "$(figure out.json $phase perf:page-faults) < 0.01"
+    [[ $(figure out.json $phase perf:page-faults method) == counter-syscall ]]
+  done
+}
+
+@test "a switch between threads is one in the kernel, and one between goroutines is none" {
+  needs_event context-switches
+  gmpbench switch --max-time 200ms --events context-switches --runtime threads -o threads.json
+  holds "$(figure threads.json total perf:context-switches) | . > 0.9 and . < 2.1"
+  gmpbench switch --max-time 200ms --events context-switches -o gmp.json
+  holds "$(figure gmp.json total perf:context-switches) < 0.01"
+}
+
+@test "every scenario survives reads at its borders" {
+  needs_event page-faults
+  gmpbench switch --max-time 50ms --events page-faults --scenario all -o out.json
+  jq -e '[.results[] | select(.metric == "perf:page-faults")] | length > 20 and
+    all(if .phase == "total" then .value != null else .value != null or .reason != null end)' out.json
+}
+
+@test "under a seccomp filter, timing works, counters are unavailable, and one note says why" {
+  run -0 --separate-stderr confine 1 perf_event_open gmpbench switch --max-time 200ms --events cycles,page-faults \
+    --format csv -o out.json
+  is_main_result out.json
+  for event in cycles page-faults; do
+    [[ $(figure out.json total perf:$event) == null ]]
+    [[ $(figure out.json schedule perf:$event status) == unavailable ]]
+  done
+  [[ $(grep -c seccomp <<<"${stderr?}") == 1 ]]
+}

@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# Boots arm64 Linux under qemu-system, whose PMU counts instructions exactly, and runs gmpbench there.
+# GMPBENCH_BUILD is an arm64 build, and GMPBENCH_GUEST a folder with Debian's arm64 kernel and busybox.
+# GMPBENCH_LIBRARIES lists the folders that hold the build's shared libraries.
+load helpers
+
+# Copies what the program needs from GMPBENCH_LIBRARIES into the guest's /lib.
+copy_libraries() {
+  local name found folders
+  IFS=: read -ra folders <<<"$GMPBENCH_LIBRARIES"
+  for name in $(readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'); do
+    [[ ! -e root/lib/$name ]] || continue
+    found=$(find -L "${folders[@]}" -maxdepth 1 -name "$name" -print -quit)
+    cp -L "$found" root/lib
+    copy_libraries "$found"
+  done
+}
+
+# boot CPU JOB: runs that job of guest_init.sh, and leaves the files that it wrote in the current folder.
+boot() {
+  timeout 600 qemu-system-aarch64 -M virt -cpu "$1" -smp 1 -m 1024 -icount shift=0,sleep=off -nic none \
+    -display none -monitor none -serial stdio -no-reboot -kernel "$GMPBENCH_GUEST"/boot/vmlinuz-* -initrd initrd \
+    -append "console=ttyAMA0 quiet panic=-1 GMPBENCH_EMULATED=1 -- $2" </dev/null | tr -d '\r' >console
+  sed -n 's/^FILES //p' console | base64 -d | tar -xz || { cat console && false; }
+}
+
+setup_file() {
+  make_public_folder
+  cd "$PUBLIC" || return
+  mkdir -p root/{bin,lib,etc,proc,sys,dev,tmp}
+  cp -r "$GMPBENCH_BUILD/libexec" root
+  cp "$GMPBENCH_BUILD/gmpbench" "$(find "$GMPBENCH_GUEST" -name busybox -type f -path '*bin/*')" root/bin
+  install "$BATS_TEST_DIRNAME/guest_init.sh" root/init
+  ln -s busybox root/bin/sh
+  for program in root/bin/gmpbench root/libexec/gmpbench/arm64/*; do copy_libraries "$program"; done
+  chmod -R a+rX root
+  (cd root && find . | cpio --quiet -o -H newc -R 0:0) >initrd
+  boot max,pauth-impdef=on with_pmu
+  boot cortex-a57,pmu=off without_pmu
+}
+
+setup() { cd "$PUBLIC" || return; }
+
+# succeeded NAME: shows that run's messages, and checks its exit code.
+succeeded() {
+  cat "$1.err"
+  [[ $(<"$1.code") == 0 ]]
+}
+
+# agrees_with_stepping NAME METHOD
+agrees_with_stepping() {
+  local phase counted stepped
+  succeeded "$1"
+  for phase in g_to_g0 schedule g0_to_g outside total; do
+    counted=$(figure "$1.json" $phase perf:instructions)
+    stepped=$(figure "$1.json" $phase instructions)
+    echo "# $1, $phase: counted $counted, stepped $stepped" >&3
+    case $phase in
+      g_to_g0 | g0_to_g) holds "$counted == $stepped" ;;
+      total) holds "$counted / $stepped - 1 | fabs < 0.01" ;;
+      *) holds "$counted / $stepped - 1 | fabs < 0.02" ;; # stepping leaves out the vDSO's clock reads
+    esac
+    [[ $phase == total || $(figure "$1.json" $phase perf:instructions method) == "$2" ]]
+  done
+}
+
+@test "counters read in user space agree with stepping, for a user who is not root" {
+  agrees_with_stepping user_reads counter-user
+}
+
+@test "counters read by system call agree with stepping" { agrees_with_stepping system_calls counter-syscall; }
+
+@test "the default events are those that the PMU has, and emulated cycles are not shown" {
+  [[ $(jq -c '[.results[].metric | select(startswith("perf:"))] | unique' user_reads.json) == \
+    '["perf:cycles","perf:instructions"]' ]]
+  [[ $(figure user_reads.json total perf:cycles status) == emulated ]]
+  jq -e '[.results[] | select(.metric | test("(ns|cycles)$"))] | length > 0 and all(.value == null)' user_reads.json
+}
+
+@test "more events than the PMU has counters take several passes" {
+  succeeded many_events
+  jq -e '[.results[] | select(.phase == "g0_to_g" and (.metric | startswith("perf:")))] |
+    length == 10 and (map(select(.status == "unavailable").metric) == ["perf:branch-misses"])' many_events.json
+  holds "$(figure many_events.json g0_to_g perf:instructions) == $(figure many_events.json g0_to_g instructions)"
+  [[ $(figure many_events.json total perf:branch-misses reason) == *'cannot count that event'* ]]
+}
+
+@test "list shows the events that the PMU has" {
+  grep -w instructions list.txt
+  run -1 grep -w branch-misses list.txt
+}
+
+# refused NAME CAUSE
+refused() {
+  succeeded "$1"
+  [[ $(grep -c "$2" "$1.err") == 1 ]]
+  [[ $(figure "$1.json" total perf:instructions) == null ]]
+  [[ $(figure "$1.json" g_to_g0 perf:instructions status) == unavailable ]]
+  holds "$(figure "$1.json" total instructions) > 5"
+}
+
+@test "a strict perf_event_paranoid is named, with the level that is enough" {
+  refused no_permission 'perf_event_paranoid is 3.*paranoid=2'
+}
+
+@test "a missing PMU is named, and software events still work" {
+  refused no_pmu 'has no PMU'
+  holds "$(figure no_pmu.json total perf:page-faults) < 0.001"
+}

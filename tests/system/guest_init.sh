@@ -1,0 +1,35 @@
+#!/bin/sh
+# The first process of the guest that guest.bats boots. It runs one job, prints the files made, and powers off.
+busybox --install -s /bin
+mount -t proc proc /proc
+mount -t sysfs sysfs /sys
+mount -t devtmpfs devtmpfs /dev
+echo 'user:x:1000:1000::/tmp:/bin/sh' >/etc/passwd
+chmod 777 /tmp
+cd /tmp || exit
+
+# measure NAME OPTIONS
+measure() {
+  su user -c "gmpbench switch $2 --format json" >"$1.json" 2>"$1.err"
+  echo $? >"$1.code"
+}
+
+with_pmu() {
+  sysctl -q kernel.perf_event_paranoid=3
+  measure no_permission '--scenario bare --events instructions'
+  sysctl -q kernel.perf_event_paranoid=2
+  gmpbench list >list.txt
+  measure system_calls '--scenario bare --events instructions'
+  sysctl -q kernel.perf_user_access=1
+  measure user_reads ''
+  measure many_events '--scenario bare --events r8,r08,r008,r0008,r11,r011,r0011,page-faults,branch-misses,instructions'
+}
+
+without_pmu() {
+  sysctl -q kernel.perf_event_paranoid=2
+  measure no_pmu '--scenario bare --events instructions,page-faults'
+}
+
+"$1"
+tar -cz . | base64 | sed 's/^/FILES /'
+poweroff -f
