@@ -26,6 +26,10 @@ struct Batch {
   std::uint64_t units = 0;
 };
 
+constexpr std::size_t most_batches(const BatchPlan& plan, std::uint64_t ticks) {
+  return ticks / plan.batch_ticks + 3;
+}
+
 // Warms the work up, and returns the least power of two of rounds that fills a batch. Powers of two keep
 // the scheduler's 1-in-8 paths in step with the batches.
 template <typename Machine = Hardware, typename Work>
@@ -52,7 +56,7 @@ template <typename Machine = Hardware, typename Work, typename Watcher>
 std::vector<Batch> run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
                                Watcher& watcher) {
   // Filled now, so that no page fault comes between batches.
-  std::vector<Batch> batches(ticks / plan.batch_ticks + 3);
+  std::vector<Batch> batches(most_batches(plan, ticks));
   const std::uint64_t first = Machine::ticks();
   std::minstd_rand random(first);
   for (std::size_t index = 0;; ++index) {

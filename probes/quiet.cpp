@@ -1,0 +1,101 @@
+#include "probes/quiet.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "results/statistics.hpp"
+
+namespace probes {
+namespace {
+
+constexpr double kQuietMargin = 1.03;
+constexpr std::size_t kNeighbours = 4;
+
+// The median sets interrupted chains aside, and the mean of the rest resolves below the counter's step.
+double steady_mean(std::span<const double> chains) {
+  const double middle = results::median(chains);
+  double sum = 0;
+  int count = 0;
+  for (const double chain : chains) {
+    if (std::abs(chain - middle) <= 0.005 * middle) {
+      sum += chain;
+      ++count;
+    }
+  }
+  return count == 0 ? middle : sum / count;
+}
+
+}  // namespace
+
+Series::Series(std::span<const instruments::Batch> batches, const instruments::BatchPlan& plan) {
+  if (batches.empty()) {
+    return;
+  }
+  std::vector<double> empties;
+  std::vector<double> chains;
+  for (const instruments::Batch& batch : batches) {
+    empties.push_back(batch.empty);
+    chains.push_back(batch.chain);
+  }
+  const double empty = results::trimmed_mean(empties, 0.05);
+
+  std::vector<double> ticks_per_cycle;
+  for (std::size_t index = 0; index < batches.size(); ++index) {
+    const std::size_t first = index - std::min(index, kNeighbours);
+    const std::size_t end = std::min(batches.size(), index + kNeighbours + 1);
+    const double chain = steady_mean(std::span(chains).subspan(first, end - first)) - empty;
+    ticks_per_cycle.push_back(chain / (plan.chain_turns * instruments::kAddsPerTurn));
+    checks_.push_back((batches[index].check - empty) / ticks_per_cycle.back() /
+                      (plan.check_turns * instruments::kNopsPerTurn));
+  }
+  for (std::size_t index = 0; index + 1 < batches.size(); ++index) {
+    entries_.push_back({batches[index].work - empty, static_cast<double>(batches[index].units),
+                        std::midpoint(ticks_per_cycle[index], ticks_per_cycle[index + 1]),
+                        std::max(checks_[index], checks_[index + 1])});
+  }
+}
+
+std::optional<double> quiet_floor(std::vector<double> checks) {
+  // A check reads too low when the chains around it were slowed. Such readings scatter; the floor's do not.
+  constexpr double kWidth = 1.02;
+  const std::size_t crowd = std::max<std::size_t>(checks.size() / 100, 50);
+  std::ranges::sort(checks);
+  for (std::size_t first = 0; first + crowd <= checks.size(); ++first) {
+    if (checks[first + crowd - 1] <= checks[first] * kWidth) {
+      // The window has only just met the crowd, so centre it there.
+      const double edge = checks[first + crowd - 1];
+      const auto end = std::ranges::upper_bound(checks, edge * kWidth);
+      return checks[std::midpoint<std::size_t>(first, end - checks.begin() - 1)];
+    }
+  }
+  return std::nullopt;
+}
+
+bool Filter::is_quiet(const Series::Entry& entry) const { return !floor || entry.check <= *floor * kQuietMargin; }
+
+std::vector<std::size_t> Filter::kept(const Series& series, std::vector<std::size_t> indices) const {
+  const std::vector<Series::Entry>& entries = series.entries();
+  std::erase_if(indices, [&](std::size_t index) { return !is_quiet(entries[index]); });
+  if (!drop_interrupted || indices.empty()) {
+    return indices;
+  }
+  const auto cycles = [&](std::size_t index) { return entries[index].ticks / entries[index].ticks_per_cycle; };
+  std::vector<double> lengths(indices.size());
+  std::ranges::transform(indices, lengths.begin(), cycles);
+  const double lower = results::quantile(lengths, 0.25);
+  const double upper = results::quantile(lengths, 0.75);
+  const double fence = upper + std::max(3 * (upper - lower), 0.02 * upper);
+  std::erase_if(indices, [&](std::size_t index) { return cycles(index) > fence; });
+  return indices;
+}
+
+std::vector<std::size_t> Filter::kept(const Series& series) const {
+  std::vector<std::size_t> all(series.entries().size());
+  std::iota(all.begin(), all.end(), 0);
+  return kept(series, std::move(all));
+}
+
+bool is_enough(std::size_t kept, std::size_t out_of) { return kept > 0 && kept * 10 >= out_of; }
+
+}  // namespace probes

@@ -1,0 +1,53 @@
+// Which batches ran on a quiet core, and how fast the core was. Arithmetic only.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "probes/instruments/batches.hpp"
+
+namespace probes {
+
+// One worker's batches, with their gauges worked out.
+class Series {
+ public:
+  struct Entry {
+    double ticks = 0;  // of the work alone
+    double units = 0;
+    double ticks_per_cycle = 0;
+    double check = 0;  // cycles a nop, the worse of the checks before and after
+  };
+
+  Series() = default;
+  Series(std::span<const instruments::Batch> batches, const instruments::BatchPlan& plan);
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const std::vector<double>& checks() const { return checks_; }
+
+ private:
+  std::vector<Entry> entries_;
+  std::vector<double> checks_;
+};
+
+// The cycles that a nop takes on a quiet core: the lowest level at which many checks gather.
+std::optional<double> quiet_floor(std::vector<double> checks);
+
+// Says which batches count.
+struct Filter {
+  // Batches whose checks are more than 3% above it are left out. With none, no batch is.
+  std::optional<double> floor;
+  // Leaves out batches far longer than their worker's others. Only right where all batches do the same work.
+  bool drop_interrupted = false;
+
+  [[nodiscard]] bool is_quiet(const Series::Entry& entry) const;
+
+  // Which of the entries with these indices count, in order.
+  [[nodiscard]] std::vector<std::size_t> kept(const Series& series, std::vector<std::size_t> indices) const;
+  [[nodiscard]] std::vector<std::size_t> kept(const Series& series) const;
+};
+
+// Whether a worker kept enough batches to be one of a figure's samples.
+bool is_enough(std::size_t kept, std::size_t out_of);
+
+}  // namespace probes
