@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "results/measurement.hpp"
 #include "results/reader.hpp"
 #include "results/text.hpp"
 
@@ -136,9 +137,7 @@ std::string read_all_bytes(int descriptor) {
   }
 }
 
-}  // namespace
-
-std::vector<results::Run> read_results(const std::string& path) {
+std::vector<results::Run> read_file(const std::string& path) {
   try {
     const Descriptor file(path == "-" ? dup(STDIN_FILENO)
                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
@@ -146,6 +145,16 @@ std::vector<results::Run> read_results(const std::string& path) {
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(fmt::format("{} {}", path == "-" ? "standard input" : path, error.what()));
   }
+}
+
+}  // namespace
+
+std::vector<results::Run> read_results(std::span<const std::string> paths) {
+  std::vector<results::Run> runs;
+  for (const std::string& path : paths) {
+    for (results::Run& run : read_file(path)) runs.push_back(std::move(run));
+  }
+  return results::without_copies(std::move(runs));
 }
 
 void check_writable(const std::string& path) {

@@ -1,6 +1,7 @@
 // Reading and writing whole files. Every error names the file and the cause.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,8 +10,8 @@
 
 namespace cmd {
 
-// The runs stored in a file; "-" is standard input. Throws std::invalid_argument.
-std::vector<results::Run> read_results(const std::string& path);
+// The runs stored in these files, each once; "-" is standard input. Throws std::invalid_argument.
+std::vector<results::Run> read_results(std::span<const std::string> paths);
 
 // Throws if write_file could not write `path`, and leaves nothing behind.
 void check_writable(const std::string& path);

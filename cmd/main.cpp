@@ -19,7 +19,10 @@ namespace {
 
 using cmd::ExitCode;
 
-void add_commands(CLI::App& app) { cmd::add_report(app); }
+void add_commands(CLI::App& app) {
+  cmd::add_report(app);
+  cmd::add_compare(app);
+}
 
 // Else the next file opened would take a closed descriptor's number, and receive what was meant for it.
 // The stand-in for standard output is read-only, so writing there still fails.

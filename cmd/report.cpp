@@ -5,7 +5,6 @@
 #include "cmd/commands.hpp"
 #include "cmd/files.hpp"
 #include "cmd/output.hpp"
-#include "results/measurement.hpp"
 
 namespace cmd {
 namespace {
@@ -16,11 +15,7 @@ struct Report {
 
   void run() {
     output.prepare(paths);
-    std::vector<results::Run> runs;
-    for (const std::string& path : paths) {
-      for (results::Run& stored : read_results(path)) runs.push_back(std::move(stored));
-    }
-    output.write(results::without_copies(std::move(runs)));
+    output.write(read_results(paths));
   }
 };
 

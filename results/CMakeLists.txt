@@ -1,9 +1,17 @@
 find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
+find_file(GMPBENCH_CHART_JS NAMES chart.min.js chart.umd.js PATHS /usr/share/javascript/chart.js
+  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3 or 4, as in Debian's libjs-chart.js" REQUIRED)
 
-add_library(results STATIC
-  document.cpp document_markdown.cpp document_terminal.cpp
-  fields.cpp measurement.cpp reader.cpp reader_rows.cpp statistics.cpp text.cpp
-  view_cells.cpp view_notes.cpp view_phases.cpp view_summary.cpp
-  write_csv.cpp write_json.cpp write_table.cpp)
+macro(embed variable file)
+  file(READ ${file} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endmacro()
+embed(chart_library ${GMPBENCH_CHART_JS})
+embed(script ${CMAKE_CURRENT_SOURCE_DIR}/page/charts.js)
+embed(style ${CMAKE_CURRENT_SOURCE_DIR}/page/style.css)
+configure_file(page/assets.cpp.in assets.cpp @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(results STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_link_libraries(results PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json)

@@ -24,7 +24,8 @@ struct Heading {
 };
 
 struct Column {
-  enum Kind { words, numbers, bars };
+  // Words may be shortened to fit; fixed words, like the rest, never are.
+  enum Kind { words, fixed, numbers, bars };
 
   Column(std::string column_title, Kind column_kind = numbers, std::string column_group = {})
       : title(std::move(column_title)), kind(column_kind), group(std::move(column_group)) {}
@@ -49,6 +50,7 @@ std::string bar(double share, int width);
 std::string terminal_text(const Document& document, bool colour);
 std::string markdown_text(const Document& document);
 std::string html_text(const Document& document);
+std::string html_escaped(std::string_view text);
 
 // For the renderers: a grid whose rows are full, whose columns all hold text, and whose text is printable.
 Grid tidied(const Grid& grid);

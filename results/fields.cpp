@@ -18,16 +18,23 @@ std::string number_text(const Value& value, std::string_view if_absent) {
   return number && std::isfinite(*number) ? fmt::format(FMT_COMPILE("{}"), *number) : std::string(if_absent);
 }
 
+// A spreadsheet runs a cell that starts so, even after spaces or inside quotes.
+bool is_formula(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of(" \"");
+  return first != std::string_view::npos &&
+         std::string_view("=+-@").find(cell[first]) != std::string_view::npos;
+}
+
 std::string csv_text(std::string_view raw) {
-  std::string text = printable(raw);
-  // A spreadsheet runs a cell that starts so, even after spaces or inside quotes. Where its separator is the
-  // semicolon, a cell also starts after one.
-  for (std::size_t cell = 0; cell < text.size();) {
-    const std::size_t first = text.find_first_not_of(" \"", cell);
-    if (first == std::string::npos) break;
-    if (std::string_view("=+-@").find(text[first]) != std::string_view::npos) text.insert(cell, 1, '\'');
-    cell = std::min(text.find(';', cell), text.size()) + 1;
+  const std::string whole = printable(raw);
+  std::string text;
+  // Where a spreadsheet's separator is the semicolon, a cell also starts after one.
+  for (std::string_view rest = whole; !rest.empty();) {
+    const std::string_view cell = rest.substr(0, std::min(rest.find(';'), rest.size()) + 1);
+    text.append(is_formula(cell) ? "'" : "") += cell;
+    rest.remove_prefix(cell.size());
   }
+
   if (text.find_first_of(",\";") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);

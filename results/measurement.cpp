@@ -4,8 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
-#include <set>
+
 #include <tuple>
 
 #include "results/groups.hpp"
@@ -89,7 +90,7 @@ std::vector<std::string> variant_names(Measurements measurements) {
   const bool cpus_differ = count([](const Row& row) { return std::pair(row.arch, row.cpu_model); }) > archs;
 
   std::vector<std::string> names;
-  std::map<std::string, std::set<std::string_view>> runs_by_name;
+  std::map<std::pair<Workload, std::string>, int> namesakes;
   for (const Measurement& one : measurements) {
     const Row& row = one.about();
     std::vector<std::string> parts;
@@ -101,12 +102,12 @@ std::vector<std::string> variant_names(Measurements measurements) {
       parts.push_back(row.cpu_model);
     }
     names.push_back(fmt::format("{}", fmt::join(parts, ", ")));
-    runs_by_name[names.back()].insert(row.run_id);
+    ++namesakes[{Workload(row), names.back()}];
   }
   for (std::size_t index = 0; index < names.size(); ++index) {
     std::string& name = names[index];
-    if (runs_by_name[name].size() > 1)
-      name += (name.empty() ? "" : ", ") + measurements[index].about().run_id;
+    const Row& row = measurements[index].about();
+    if (namesakes[{Workload(row), name}] > 1) name += (name.empty() ? "" : ", ") + row.run_id;
   }
   return names;
 }
@@ -161,7 +162,9 @@ std::string fact_text(const Facts& facts, const std::string& name) {
   const auto found = facts.find(name);
   if (found == facts.end()) return "";
   if (const auto* flag = std::get_if<bool>(&found->second)) return *flag ? "yes" : "no";
-  if (const auto* number = std::get_if<double>(&found->second)) return fmt::format("{:.4g}", *number);
+  if (const auto* number = std::get_if<double>(&found->second)) {
+    return std::abs(*number) < 1000 ? fmt::format("{:.4g}", *number) : count_text(*number);
+  }
   return std::get<std::string>(found->second);
 }
 

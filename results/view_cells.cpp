@@ -24,13 +24,18 @@ std::vector<std::string_view> names_in(Measurements measurements, std::string Ro
 
 }  // namespace
 
+Text figure_cell(const Row& row, std::optional<double> value) {
+  if (!value || row.status > Status::disturbed)
+    return row.status == Status::unresolved ? Text("?", Tone::faint) : Text();
+  const Tone tone = row.status == Status::ok ? Tone::plain : Tone::warning;
+  if (row.metric == "resident_bytes") return {count_text(std::round(*value)), tone};
+if (row.method == "stepped") return {count_text(*value), tone};
+  return {(row.method == "stepped-partial" ? "~" : "") + figure_text(*value), tone};
+}
+
 Text figure_cell(const Measurement& measurement, std::string_view phase, std::string_view metric) {
   const Row* row = measurement.find(phase, metric);
-  if (row == nullptr) return {};
-  if (!row->value) return row->status == Status::unresolved ? Text("?", Tone::faint) : Text();
-  const Tone tone = row->status == Status::ok ? Tone::plain : Tone::warning;
-  if (row->method == "stepped") return {count_text(*row->value), tone};
-  return {(row->method == "stepped-partial" ? "~" : "") + figure_text(*row->value), tone};
+  return row != nullptr ? figure_cell(*row, row->value) : Text();
 }
 
 Text margin_cell(const Measurement& measurement, std::string_view phase) {

@@ -11,6 +11,7 @@
 namespace results {
 
 // The figure; "?" if unresolved; otherwise empty when there is none.
+Text figure_cell(const Row& row, std::optional<double> value);
 Text figure_cell(const Measurement& measurement, std::string_view phase, std::string_view metric);
 
 // Half the interval of the cycles, or else of the ns, as a share of the figure.

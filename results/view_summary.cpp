@@ -105,9 +105,9 @@ void add_summary(Document& document, Measurements measurements) {
   add_other_metrics(document, all, variants);
   const bool disturbed = std::any_of(
       all.begin(), all.end(), [](const Measurement& one) { return status_cell(one).text == "disturbed"; });
-  document.emplace_back(Text(units_line(all) + (disturbed ? " ! is disturbed." : "") +
-                                 " Every figure is in --format csv, json and html.",
-                             Tone::faint));
+  document.emplace_back(Text(
+      units_line(all) + (disturbed ? " ! is disturbed." : "") + " Every figure is in --format csv and json.",
+      Tone::faint));
   add_reasons(document, all);
 }
 

@@ -20,6 +20,14 @@ void add_side_by_side(Document& document, Measurements measurements);
 // One line for each measurement.
 void add_summary(Document& document, Measurements measurements);
 
+struct Comparison;
+
+// The gate's outcome, the sides, and what differs between them.
+Document comparison_head(const Comparison& comparison);
+
+// The figures of each match, and what only one side has.
+void add_contrasts(Document& document, const Comparison& comparison);
+
 // Where the measurements ran, a line for each CPU.
 void add_machines(Document& document, Measurements measurements);
 
