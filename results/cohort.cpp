@@ -102,14 +102,17 @@ std::vector<Cohort> cohorts_of(Measurements measurements, Models models) {
   };
   std::vector<Cohort> cohorts;
   for (auto& group : group_by(measurements, key)) {
-const bool mixed = distinct(group, [](const Measurement& one) { return std::string_view(one.about().cpu_model); }).size() > 1;
-cohorts.push_back({std::move(group), mixed});
+    const bool mixed = distinct(group, [](const Measurement& one) {
+                         return std::string_view(one.about().cpu_model);
+                       }).size() > 1;
+    cohorts.push_back({std::move(group), mixed});
+  }
+  return cohorts;
 }
-return cohorts; }
 
 bool same_model(const Cohort& a, const Cohort& b) {
-if (a.members.empty() || b.members.empty() || a.mixed_models || b.mixed_models) return false;
-return a.about().cpu_model == b.about().cpu_model && a.about().arch == b.about().arch;
+  if (a.members.empty() || b.members.empty() || a.mixed_models || b.mixed_models) return false;
+  return a.about().cpu_model == b.about().cpu_model && a.about().arch == b.about().arch;
 }
 
 bool comparable(const Pooled& base, const Pooled& other) {

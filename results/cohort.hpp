@@ -30,7 +30,7 @@ struct Pooled {
 // The measurements of one workload, runtime version, architecture and label, one from each run.
 struct Cohort {
   std::vector<Measurement> members;
-bool mixed_models = false;
+  bool mixed_models = false;
 
   [[nodiscard]] const Row& about() const { return members.front().about(); }
   [[nodiscard]] Pooled pooled(std::string_view phase, std::string_view metric) const;

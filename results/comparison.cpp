@@ -46,8 +46,6 @@ void pair_up(std::vector<Match>& matches, std::size_t side, std::vector<Cohort>&
   std::erase_if(cohorts, [](const Cohort& cohort) { return cohort.members.empty(); });
 }
 
-
-
 bool shares_total(const Match& match, std::string_view metric) {
   const auto has_total = [metric](const Cohort& cohort) { return cohort.pooled("total", metric).measured(); };
   return has_total(match.base) && std::any_of(match.others.begin(), match.others.end(),
@@ -57,7 +55,8 @@ bool shares_total(const Match& match, std::string_view metric) {
 // Scenarios that mostly wait have no cycles, and emulated runs no times at all.
 std::string natural_metric(const Match& match) {
   const auto like_base = [&](const Entry& entry) { return same_model(match.base, entry.cohort); };
-if (std::all_of(match.others.begin(), match.others.end(), like_base) && shares_total(match, "cycles")) return "cycles";
+  if (std::all_of(match.others.begin(), match.others.end(), like_base) && shares_total(match, "cycles"))
+    return "cycles";
   return !shares_total(match, "ns") && shares_total(match, "instructions") ? "instructions" : "ns";
 }
 
@@ -156,7 +155,6 @@ Comparison compare(std::vector<Side> sides, std::string_view metric) {
 
   const std::string chosen = metric.empty() ? "" : stored_metric(comparison, metric);
   for (Match& match : comparison.matches) {
-    
     match.metric = metric.empty() ? natural_metric(match) : chosen;
   }
   return comparison;

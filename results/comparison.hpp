@@ -30,8 +30,7 @@ struct Entry {
 struct Match {
   Cohort base;
   std::vector<Entry> others;
-  std::string metric;      // the one that is judged
-  
+  std::string metric;  // the one that is judged
 
   [[nodiscard]] const Entry* of_side(std::size_t side) const;
 };

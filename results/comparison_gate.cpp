@@ -164,7 +164,8 @@ void refuse_other_models(const Match& match) {
 }  // namespace
 
 std::optional<double> floor_gap(const Match& match, const Cohort& cohort, const Contrast& total) {
-  if (!same_model(match.base, cohort) || !(is_time(match.metric) || match.metric.ends_with("cycles"))) return {};
+  if (!same_model(match.base, cohort) || !(is_time(match.metric) || match.metric.ends_with("cycles")))
+    return {};
   const auto base = quiet_floor(match.base, total.base);
   const auto other = quiet_floor(cohort, total.other);
   if (!base || !other || std::abs(*other / *base - 1) <= floor_tolerance) return {};

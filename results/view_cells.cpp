@@ -29,7 +29,7 @@ Text figure_cell(const Row& row, std::optional<double> value) {
     return row.status == Status::unresolved ? Text("?", Tone::faint) : Text();
   const Tone tone = row.status == Status::ok ? Tone::plain : Tone::warning;
   if (row.metric == "resident_bytes") return {count_text(std::round(*value)), tone};
-if (row.method == "stepped") return {count_text(*value), tone};
+  if (row.method == "stepped") return {count_text(*value), tone};
   return {(row.method == "stepped-partial" ? "~" : "") + figure_text(*value), tone};
 }
 

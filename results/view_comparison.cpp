@@ -131,7 +131,8 @@ Grid totals_grid(const Comparison& comparison) {
              {"", Column::words},
              {"total", Column::numbers, comparison.sides.front().name}},
             {}};
-  for (const Side& side : std::span(comparison.sides).subspan(1)) add_contrast_columns(grid, "total", side.name);
+  for (const Side& side : std::span(comparison.sides).subspan(1))
+    add_contrast_columns(grid, "total", side.name);
   for (const Match& match : comparison.matches) {
     const Row& about = match.base.about();
     std::vector<Text> row{
@@ -141,7 +142,7 @@ Grid totals_grid(const Comparison& comparison) {
     for (const Entry& entry : match.others) {
       row.resize(3 + 4 * (entry.side - 1));
       append(row, contrast_cells({match, entry.cohort, "total", match.metric}));
-row[row.size() - 2] = {};  // the interval is above, and would not fit here
+      row[row.size() - 2] = {};  // the interval is above, and would not fit here
     }
     grid.rows.push_back(std::move(row));
   }
@@ -172,9 +173,12 @@ void add_sides(Document& document, const Comparison& comparison) {
 }
 
 std::string_view explain_metric(const Match& match) {
-if (match.metric == "instructions") return "Where there are no times, instructions are compared. Fewer need not be faster.";
-const auto is_foreign = [&](const Entry& entry) { return !same_model(match.base, entry.cohort); };
-return std::any_of(match.others.begin(), match.others.end(), is_foreign) ? "The CPU models differ, so time is judged, not cycles or instructions." : "";
+  if (match.metric == "instructions")
+    return "Where there are no times, instructions are compared. Fewer need not be faster.";
+  const auto is_foreign = [&](const Entry& entry) { return !same_model(match.base, entry.cohort); };
+  return std::any_of(match.others.begin(), match.others.end(), is_foreign)
+             ? "The CPU models differ, so time is judged, not cycles or instructions."
+             : "";
 }
 
 void add_caveats(Document& document, const Comparison& comparison) {
@@ -190,8 +194,9 @@ void add_caveats(Document& document, const Comparison& comparison) {
     for (const Entry& entry : match.others) note(entry.side, entry.cohort);
   }
   for (const std::string_view choice : choices) {
-if (!choice.empty() && !comparison.metric_chosen) document.emplace_back(Text(std::string(choice), Tone::faint));
-}
+    if (!choice.empty() && !comparison.metric_chosen)
+      document.emplace_back(Text(std::string(choice), Tone::faint));
+  }
   if (!single.empty()) {
     document.emplace_back(Text(fmt::format("Verdicts rest on a single run of {}, which cannot show how much "
                                            "runs and machines vary. Pool several with --by label.",
