@@ -16,6 +16,8 @@ enum Phase { kGToG0, kSchedule, kG0ToG, kOutside, kTouch, kIdle, kPhaseCount };
 constexpr std::array<std::string_view, kPhaseCount> kPhaseNames = {"g_to_g0", "schedule", "g0_to_g",
                                                                    "outside", "touch",    "idle"};
 
+constexpr std::string_view kNoBorders = "the worker's symbols do not name mcall, gogo and systemstack";
+
 struct Borders {
   using Functions = std::vector<instruments::Symbol>;
 

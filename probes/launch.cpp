@@ -80,6 +80,10 @@ Command job_command(const Job& job, std::string_view name, const std::vector<std
   return command;
 }
 
+std::filesystem::path plain_program(const Job& job) {
+  return job.go_program.empty() ? worker_path("plain", job.arch) : job.go_program;
+}
+
 std::chrono::seconds patience_for(const Job& job) {
   // Some twenty times what touching the job's memory takes on a slow machine.
   constexpr std::uint64_t kBytesASecond = 16 << 20;
@@ -125,6 +129,7 @@ const Record& Records::one(const std::string& name, std::size_t width) const {
 }
 
 Records run_worker(const Job& job, std::string_view name, const std::vector<std::string>& arguments) {
+  instruments::pin_to(job.cpus);
   return Records(Process(job_command(job, name, arguments), patience_for(job)).finish());
 }
 

@@ -30,6 +30,9 @@ Command worker_command(std::string_view name, std::string_view arch,
 // names.
 Command job_command(const Job& job, std::string_view name, const std::vector<std::string>& arguments);
 
+// The file of the job's worker that holds no probe.
+std::filesystem::path plain_program(const Job& job);
+
 // How long one of the job's workers may take before it counts as hung.
 std::chrono::seconds patience_for(const Job& job);
 
@@ -48,7 +51,7 @@ class Records {
   std::map<std::string, std::vector<Record>> by_name_;
 };
 
-// Runs one worker to its end.
+// Runs one worker to its end. The caller stays confined to the job's CPUs, which a Go worker must inherit.
 Records run_worker(const Job& job, std::string_view name, const std::vector<std::string>& arguments);
 
 }  // namespace probes

@@ -13,7 +13,12 @@ void __wrap_gmp_touch(void* memory, std::size_t size) {
   gmpbench_stamp_outside();
 }
 
-IDLE_WAIT
+void __real_gmp_idle_wait(void* note, std::int64_t deadline);
+void __wrap_gmp_idle_wait(void* note, std::int64_t deadline) {
+  gmpbench_stamp_idle();
+  __real_gmp_idle_wait(note, deadline);
+  gmpbench_stamp_schedule();
+}
 }
 
 namespace worker {
