@@ -1,0 +1,8 @@
+// Alone in its file, because the linker wraps only calls that cross from one object to another.
+#include "core/os.hpp"
+
+namespace gmp {
+
+extern "C" void gmp_idle_wait(Note* note, std::int64_t deadline) { note->sleep(deadline); }
+
+}  // namespace gmp

@@ -1,0 +1,63 @@
+// One P's runnable goroutines: a ring of 256, and `runnext`, which goes first.
+//
+// Only the owner writes the tail and the slots. The owner and thieves advance the head by compare-and-swap,
+// and either may empty runnext; only the owner fills it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "core/g.hpp"
+
+namespace gmp {
+
+// The goroutine to run next.
+struct Next {
+  G* g = nullptr;
+  bool inherit_time = false;  // it continues the current time slice
+};
+
+class RunQueue {
+ public:
+  static constexpr std::uint32_t kSize = 256;
+
+  // Adds `g` as runnext, whose occupant moves to the ring, or else to the ring. If that is full, half of it
+  // and the newcomer are moved to `overflow` instead, which must be empty.
+  void put(G* g, bool as_next, GQueue& overflow);
+
+  // Moves all of `batch` to the ring, which must have room.
+  void put_batch(GQueue& batch);
+
+  Next get();
+
+  // Moves half of the victim's ring, rounded up, into this empty one. Returns one of them to run, and how
+  // many.
+  struct Stolen {
+    G* g = nullptr;
+    std::uint32_t count = 0;
+  };
+  Stolen steal_half(RunQueue& victim);
+
+  // For a thief: takes runnext if it is still `expected`.
+  bool steal_next(G* expected) { return next_.compare_exchange_strong(expected, nullptr); }
+
+  // Any thread may ask.
+  [[nodiscard]] bool empty() const;
+  [[nodiscard]] G* next() const { return next_; }
+
+  // The ring from its head. Only for the owner.
+  [[nodiscard]] std::vector<G*> ring() const;
+
+ private:
+  bool spill(G* g, std::uint32_t head, GQueue& overflow);
+  Relaxed<G*>& slot(std::uint32_t position) { return slots_[position % kSize]; }
+
+  std::atomic<std::uint32_t> head_{0};
+  std::atomic<std::uint32_t> tail_{0};
+  std::array<Relaxed<G*>, kSize> slots_;
+  std::atomic<G*> next_{nullptr};
+};
+
+}  // namespace gmp

@@ -1,0 +1,147 @@
+// The heart of a switch: a goroutine parks or yields, g0 picks another, and executes it.
+#include <mutex>
+
+#include "core/scheduler.hpp"
+
+namespace gmp {
+namespace {
+
+[[gnu::noinline]] void park_m(G* g) {
+  stack_check();
+  M* m = getg()->m;
+  check_tracing();
+  check_off(g->bubble);
+  casgstatus(g, Status::running, Status::waiting);
+  dropg();
+
+  // Only now may a waker find g: until this point, its stack and its status were still in use.
+  if (const ParkCommit commit = m->park_commit; commit != nullptr) {
+    const bool parked = commit(g, m->park_argument);
+    store_pointer(m->park_commit, nullptr);
+    m->park_argument = nullptr;
+    if (!parked) {
+      check_tracing();
+      casgstatus(g, Status::waiting, Status::runnable);
+      execute(g, true);
+    }
+  }
+  schedule();
+}
+
+[[gnu::noinline]] void ready(G* g) {
+  stack_check();
+  const Status status = g->status;
+  M* m = acquirem();
+  require(status == Status::waiting, "ready: the goroutine is not waiting");
+  check_tracing();
+  casgstatus(g, Status::waiting, Status::runnable);
+  runqput(m->p, g, true);
+  wakep();
+  releasem(m);
+}
+
+[[gnu::noinline]] void yield_to_global_queue(G* g) {
+  stack_check();
+  check_tracing();
+  require(g->status == Status::running, "yield: the goroutine is not running");
+  casgstatus(g, Status::running, Status::runnable);
+  dropg();
+  sched->lock.lock();
+  sched->queue.push_back(g);
+  sched->lock.unlock();
+  wakep();
+  schedule();
+}
+
+// A spinning M that finds work starts another, since there may be more.
+[[gnu::noinline]] void stop_spinning(M* m) {
+  m->spinning = false;
+  require(--sched->spinning_count >= 0, "negative count of spinning Ms");
+  wakep();
+}
+
+}  // namespace
+
+[[gnu::noinline]] void gopark(ParkCommit commit, void* argument, WaitReason reason) {
+  stack_check();
+  M* m = acquirem();
+  G* g = m->curg.load(std::memory_order_relaxed);
+  require(g->status == Status::running, "gopark: the goroutine is not running");
+  store_pointer(m->park_argument, argument);
+  m->park_commit = commit;
+  g->wait_reason = reason;
+  releasem(m);
+  mcall(park_m);
+}
+
+[[gnu::noinline]] void goready(G* g) {
+  stack_check();
+  systemstack([g] { ready(g); });
+}
+
+void runqput(P* p, G* g, bool as_next) {
+  GQueue overflow;
+  p->queue.put(g, as_next, overflow);
+  if (!overflow.empty()) [[unlikely]] {
+    p->counts.overflows += 1;
+    const std::scoped_lock hold(sched->lock);
+    sched->queue.append(overflow);
+  }
+}
+
+[[gnu::noinline]] void schedule() {
+  stack_check();
+  M* m = getg()->m;
+  require(m->locks == 0, "schedule: holding locks");
+  check_off(m->locked_goroutine, m->in_cgo);
+  m->p->preempt = false;
+  require(!m->spinning || m->p->queue.empty(), "schedule: spinning with local work");
+
+  const Next next = find_runnable();
+
+  store_pointer(m->p_snapshot, 0);
+  check_off(m->p->gc_worker, unmodelled.freezing);
+  if (m->spinning) stop_spinning(m);
+  check_off(unmodelled.user_goroutines_disabled, next.g->locked_thread);
+  execute(next.g, next.inherit_time);
+}
+
+[[gnu::noinline]] void execute(G* g, bool inherit_time) {
+  stack_check();
+  M* m = getg()->m;
+  check_off(unmodelled.goroutine_profile, unmodelled.write_barrier);
+  m->curg.store(g, std::memory_order_release);
+  g->m = m;
+  g->at_stack_check = false;
+  casgstatus(g, Status::runnable, Status::running);
+  g->wait_since = 0;
+  g->preempt = false;
+  g->stackguard0 = g->stack.low + kStackGuard;
+  if (!inherit_time) m->p->schedtick += 1;
+  m->p->counts.switches += 1;
+  check_off(unmodelled.cpu_profile, m->cpu_profile);
+  check_tracing();
+  resume(g);
+}
+
+[[gnu::noinline]] void gosched_m(G* g) {
+  stack_check();
+  yield_to_global_queue(g);
+}
+
+[[gnu::noinline]] void gopreempt_m(G* g) {
+  stack_check();
+  yield_to_global_queue(g);
+}
+
+// Yields to this P's ring instead, so the goroutine comes round again soon.
+void goyield_m(G* g) {
+  stack_check();
+  check_tracing();
+  casgstatus(g, Status::running, Status::runnable);
+  dropg();
+  runqput(getg()->m->p, g, false);
+  schedule();
+}
+
+}  // namespace gmp

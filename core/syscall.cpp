@@ -1,0 +1,119 @@
+// A system call switches no goroutine. It stays on its thread and keeps its P, unless sysmon takes that away.
+#include "core/syscall.hpp"
+
+#include <mutex>
+
+#include "core/scheduler.hpp"
+
+namespace gmp {
+namespace {
+
+[[gnu::always_inline]] inline void change_status(G* g, Status from, Status to) {
+  check_off(g->bubble);
+  if (Status seen = from; !g->status.compare_exchange_strong(seen, to)) casgstatus(g, from, to);
+}
+
+[[gnu::noinline]] void entersyscall() {
+  G* g = getg();
+  M* m = g->m;
+  ++m->locks;
+  g->stackguard0 = kStackPreempt;  // catches a stack check, which could switch without a P
+  g->no_stack_checks = true;
+  m->syscall_tick = m->p->syscall_tick;
+  check_off(m->p->safe_point_function);
+  m->old_p = m->p;
+
+  auto* frame = static_cast<std::uintptr_t*>(__builtin_frame_address(0));
+  g->sched.pc = g->syscall_pc = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
+  g->sched.sp = g->syscall_sp = reinterpret_cast<std::uintptr_t>(frame);
+  g->sched.bp = g->syscall_bp = *frame;
+  require(g->reserved.range.contains(g->syscall_sp), "entersyscall: not on the goroutine's stack");
+  check_tracing();
+  change_status(g, Status::running, Status::syscall);
+  --m->locks;
+}
+
+// Prefers the P that this M had, if its new holder is in a system call too.
+P* find_p_after_syscall(P* old) {
+  if (SyscallHold hold(old); hold) {
+    hold.take_p();
+    return old;
+  }
+  if (sched->idle_p_count == 0) return nullptr;
+  const std::scoped_lock hold(sched->lock);
+  return pidleget();
+}
+
+void exitsyscall_without_p(G* g) {
+  check_tracing();
+  casgstatus(g, Status::running, Status::runnable);
+  dropg();
+  sched->lock.lock();
+  P* p = pidleget();
+  if (p == nullptr) sched->queue.push_back(g);
+  sched->lock.unlock();
+  if (p != nullptr) {
+    acquirep(p);
+    execute(g, false);
+  }
+  stopm();
+  schedule();
+}
+
+[[gnu::noinline]] void exitsyscall() {
+  G* g = getg();
+  M* m = g->m;
+  ++m->locks;
+  g->wait_since = 0;
+  check_off(unmodelled.freezing);
+  change_status(g, Status::syscall, Status::running);
+  P* old = std::exchange(m->old_p, nullptr);
+  if (m->p == nullptr) [[unlikely]] {
+    systemstack([old] {
+      if (P* p = find_p_after_syscall(old); p != nullptr) acquirep(p);
+    });
+  }
+  check_tracing();
+  check_off(unmodelled.goroutine_profile);
+  --m->locks;
+  if (m->p == nullptr) [[unlikely]]
+    mcall(exitsyscall_without_p);
+
+  g->m->p->syscall_tick += 1;
+  g->syscall_sp = 0;
+  g->stackguard0 = g->preempt ? kStackPreempt : g->stack.low + kStackGuard;
+  g->no_stack_checks = false;
+  check_off(unmodelled.user_goroutines_disabled);
+}
+
+}  // namespace
+
+[[gnu::noinline]] long syscall(long number, long first, long second, long third) {
+  entersyscall();
+  const long result = raw_syscall(number, first, second, third);
+  exitsyscall();
+  return result;
+}
+
+SyscallHold::SyscallHold(P* p) {
+  const M* m = p->m;
+  G* g = m != nullptr ? m->curg.load() : nullptr;
+  Status expected = Status::syscall;
+  if (g == nullptr || g->status != expected) return;
+  if (!g->status.compare_exchange_strong(expected, Status::held_in_syscall)) return;
+  g_ = g;
+  if (g->m->p != p) release();  // it has moved since the loads above
+}
+
+void SyscallHold::take_p() {
+  P* p = std::exchange(g_->m->p, nullptr);
+  p->m = nullptr;
+  p->syscall_tick += 1;
+  release();
+}
+
+void SyscallHold::release() {
+  if (g_ != nullptr) std::exchange(g_, nullptr)->status = Status::syscall;
+}
+
+}  // namespace gmp

@@ -1,0 +1,49 @@
+// The parts of Go that this runtime leaves out: the garbage collector, the tracer, the profilers, cgo and
+// synctest. They are off in the switches being modelled, but Go still tests for each one, so the tests stay.
+#pragma once
+
+#include <cstdint>
+
+#include "core/fatal.hpp"
+#include "core/relaxed.hpp"
+
+namespace gmp {
+
+// Never set. Being atomic, it is really loaded each time.
+using Off = Relaxed<std::uint32_t>;
+
+struct Unmodelled {
+  Off write_barrier;
+  Off gc_marking;
+  Off finalizer_wake;
+  Off cleanups_queued;
+  Off cleanups_asleep;
+  Off tracing;
+  Off trace_shutdown;
+  Off block_profile;
+  Off mutex_profile;
+  Off goroutine_profile;
+  Off cpu_profile;
+  Off cgo_yield;
+  Off freezing;
+  Off user_goroutines_disabled;
+  Off network_waiters;
+};
+inline Unmodelled unmodelled;
+
+template <typename... Flags>
+[[gnu::always_inline]] inline void check_off(const Flags&... flags) {
+  (require(flags == 0, "a part of Go that is not modelled was turned on"), ...);
+}
+
+// Go's traceAcquire, which every change of status calls.
+[[gnu::always_inline]] inline void check_tracing() { check_off(unmodelled.tracing); }
+
+// Go's compiler puts this test before each store of a pointer into the heap.
+template <typename Slot, typename Value>
+[[gnu::always_inline]] inline void store_pointer(Slot& slot, Value value) {
+  check_off(unmodelled.write_barrier);
+  slot = value;
+}
+
+}  // namespace gmp

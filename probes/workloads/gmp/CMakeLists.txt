@@ -1,0 +1,5 @@
+add_library(gmp_scenarios STATIC
+  bare.cpp buffered.cpp fan_out.cpp host.cpp preempt.cpp rings.cpp scenarios.cpp sleep.cpp stack_growth.cpp
+  starvation.cpp syscalls.cpp touch.cpp yield.cpp)
+target_link_libraries(gmp_scenarios PUBLIC gmp_core)
+target_compile_options(gmp_scenarios PRIVATE -fno-optimize-sibling-calls)  # as in the runtime

@@ -1,0 +1,39 @@
+// The switch with no scheduler: mcall, then gogo straight back.
+#include "core/scheduler.hpp"
+#include "probes/workloads/gmp/host.hpp"
+
+namespace workloads {
+namespace {
+
+std::uint64_t visits_to_g0 = 0;
+
+void come_straight_back(gmp::G* g) {
+  ++visits_to_g0;
+  gmp::resume(g);
+}
+
+class Bare final : public GmpWorkload {
+ public:
+  using GmpWorkload::GmpWorkload;
+
+  [[nodiscard]] std::uint64_t units() const override { return visits_to_g0; }
+
+ private:
+  void start() override { visits_to_g0 = 0; }
+
+  void repeat(std::uint64_t rounds) override {
+    for (; rounds > 0; --rounds) gmp::mcall(come_straight_back);
+  }
+
+  void check() override { expect(visits_to_g0 == rounds_done(), "every round went to g0"); }
+};
+
+}  // namespace
+
+Scenario bare_scenario() {
+  Scenario scenario = fixed("bare", "to g0 and straight back, with no scheduler", 1);
+  scenario.per = "round_trip";
+  return hosted_by<Bare>(scenario);
+}
+
+}  // namespace workloads

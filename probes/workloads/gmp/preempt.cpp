@@ -1,0 +1,91 @@
+// Goroutines that never yield are preempted in turn. Each raises the request itself, as sysmon would after 10
+// ms.
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "probes/workloads/gmp/host.hpp"
+
+namespace workloads {
+namespace {
+
+constexpr std::uint64_t kForever = UINT64_MAX;
+
+[[gnu::noinline]] void function_with_prologue() { gmp::stack_check(); }
+
+void be_preempted_at_calls(WorkingSet memory, std::uint64_t times) {
+  for (; times > 0; --times) {
+    memory.touch();
+    gmp::request_preemption();
+    function_with_prologue();
+  }
+}
+
+struct Thread {
+  pid_t process = 0;
+  pid_t id = 0;
+};
+
+// The signal arrives as the system call returns, so that call is made from within this function.
+GMP_PREEMPTIBLE void be_preempted_by_signals(Thread thread, WorkingSet memory, std::uint64_t times) {
+  for (; times > 0; --times) {
+    memory.touch();
+    gmp::request_preemption();
+    gmp::raw_syscall(SYS_tgkill, thread.process, thread.id, SIGURG);
+  }
+}
+
+class PreemptCall final : public GmpWorkload {
+ public:
+  using GmpWorkload::GmpWorkload;
+
+ private:
+  void start() override {
+    start_others([this](std::uint64_t number) { be_preempted_at_calls(working_set(number), kForever); });
+  }
+
+  void repeat(std::uint64_t rounds) override { be_preempted_at_calls(working_set(0), rounds); }
+  void check() override {
+    expect(gmp::counts().call_preemptions >= rounds_done(), "every request preempted");
+  }
+};
+
+class PreemptSignal final : public GmpWorkload {
+ public:
+  using GmpWorkload::GmpWorkload;
+
+ private:
+  void start() override {
+    expect(gmp::signal_preemption_works(), "this build can preempt by signal");
+    thread_ = {getpid(), gettid()};
+    start_others(
+        [this](std::uint64_t number) { be_preempted_by_signals(thread_, working_set(number), kForever); });
+  }
+
+  void repeat(std::uint64_t rounds) override { be_preempted_by_signals(thread_, working_set(0), rounds); }
+  void check() override {
+    expect(gmp::counts().signal_preemptions >= rounds_done(), "every signal preempted");
+  }
+
+  Thread thread_;  // with one P and no blocking call, there is only this one
+};
+
+}  // namespace
+
+Scenario preempt_call_scenario() {
+  return hosted_by<PreemptCall>(switching("preempt-call", "preemption at a function's stack check"));
+}
+
+Scenario preempt_signal_scenario() {
+  Scenario scenario = switching("preempt-signal", "preemption by SIGURG, which saves every register");
+  scenario.procs.most = 1;
+  scenario = hosted_by<PreemptSignal>(scenario);
+  // The saved vector registers take a stack onto a second page.
+  scenario.memory = [](const Sizes& sizes) {
+    return gmp_memory(sizes) + sizes.goroutines * gmp::kAsyncPreemptStack;
+  };
+  return scenario;
+}
+
+}  // namespace workloads
