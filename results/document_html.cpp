@@ -11,6 +11,8 @@ namespace {
 constexpr std::string_view tone_names[] = {"", "strong", "faint", "good", "bad", "warning"};
 constexpr std::string_view kind_names[] = {"words", "fixed", "", "bars"};
 
+constexpr std::size_t longest_unwrapped = 24;
+
 void add_element(std::string& page, std::string_view tag, std::string_view kind, const Text& content) {
   const std::string_view tone = tone_names[static_cast<int>(content.tone)];
   page.append("<").append(tag);
@@ -47,8 +49,11 @@ void add_block(std::string& page, const Grid& untidy) {
   page += "</tr></thead><tbody>\n";
   for (const auto& row : grid.rows) {
     page += "<tr>";
-    for (std::size_t index = 0; index < row.size(); ++index)
-      add_element(page, "td", kind_names[grid.columns[index].kind], row[index]);
+    for (std::size_t index = 0; index < row.size(); ++index) {
+      const Column::Kind kind = grid.columns[index].kind;
+      const bool brief = kind == Column::words && row[index].text.size() <= longest_unwrapped;
+      add_element(page, "td", kind_names[brief ? Column::fixed : kind], row[index]);
+    }
     page += "</tr>\n";
   }
   page += "</tbody></table></div>";

@@ -41,7 +41,7 @@ std::vector<Text> contrast_cells(const Contrast& contrast) {
                     : verdict == "disturbed" ? Tone::warning
                                              : Tone::plain;
   return {value_cell(contrast.other),
-          ratio ? ratio_text(ratio->value) + "×" : "",
+          {ratio ? ratio_text(ratio->value) + "×" : "", tone},
           {interval, Tone::faint},
           {std::string(verdict), tone}};
 }

@@ -32,7 +32,7 @@ function bytes(count) {
   return count + ['B', 'KiB', 'MiB', 'GiB'][unit];
 }
 
-const sizes = {goroutines: n => `${number(n)} G`, procs: n => `${n} P`, buffer: n => `buffer ${n}`, working_set: bytes};
+const sizes = {goroutines: n => `${number(n)} G`, procs: n => `${n} P`, buffer: n => `buffer ${n}`, working_set: n => `${bytes(n)} touched`};
 const scenarios = groupBy(points, point => point.scenario);
 const varying = new Map([...scenarios].map(([scenario, group]) =>
   [scenario, Object.keys(sizes).filter(size => group.some(point => point[size] !== group[0][size]))]));
@@ -141,8 +141,12 @@ function drawPhases(parent, measured) {
   const isSplit = point => Object.keys(phases).some(phase => point[choice.metric][phase]);
   const workloads = groupBy(measured, point => workload(point));
   const options = [...workloads.keys()];
-  if (workloads.size > 1 && measured.some(isSplit)) options[variants.length > 1 ? 'push' : 'unshift'](everything);
-  if (!options.includes(choice.workload)) choice.workload = options[0];
+  if (workloads.size > 1 && measured.some(isSplit)) options.unshift(everything);
+  if (!options.includes(choice.workload)) {
+    // Start with what has most to compare.
+    const weight = option => option === everything ? 1.5 : workloads.get(option).length + (option.startsWith('chan-pingpong') ? 0.25 : 0);
+    choice.workload = options.reduce((best, option) => weight(option) > weight(best) ? option : best);
+  }
   const asShares = choice.workload === everything;
 
   element(parent, 'h2', {textContent: 'Where the time goes'});
@@ -159,7 +163,7 @@ function drawPhases(parent, measured) {
     label, backgroundColor: palette()[at], data: shown.map((point, y) => datum(point, y, label, point[choice.metric][phase])),
   }));
   // What no phase accounts for: all of it, for a runtime that has no phases.
-  datasets.push({label: 'not split', backgroundColor: css('--rule'), data: shown.map((point, y) => {
+  datasets.push({label: 'not split', backgroundColor: palette().at(-1), data: shown.map((point, y) => {
     const rest = total(point)[0] - Object.keys(phases).reduce((sum, phase) => sum + (point[choice.metric][phase]?.[0] ?? 0), 0);
     return datum(point, y, 'not split', rest > total(point)[0] / 200 ? [rest, null, null] : null);
   })});
@@ -185,8 +189,8 @@ function drawRanking(parent, measured) {
   const datasets = capped(parent, unique(measured.map(point => point.variant)), palette().length, 'variants').map((variant, at) => ({
     label: variant, backgroundColor: variantColour(variant), borderColor: variantColour(variant), showLine: false,
     pointRadius: 6, pointHoverRadius: 8, pointStyle: ['circle', 'rectRot', 'triangle', 'rect'][at % 4],
-    data: shown.flatMap(([label, group], y) => group.filter(point => point.variant === variant).map(point =>
-      ({y, x: total(point)[0], interval: total(point).slice(1), title: label, text: `${variant}: ${figureText(total(point), point)}`}))),
+    data: shown.flatMap(([label, group]) => group.filter(point => point.variant === variant).map(point =>
+      ({y: label, x: total(point)[0], interval: total(point).slice(1), title: label, text: `${variant}: ${figureText(total(point), point)}`}))),
   }));
   plot(parent, 'Scenarios ranked', 100 + shown.length * (narrow.matches ? 34 : 24), 'line', {labels, datasets}, {
     indexAxis: 'y',
@@ -207,7 +211,7 @@ function drawScaling(parent, measured, size, heading) {
     label, borderColor: palette()[at % palette().length], backgroundColor: palette()[at % palette().length],
     borderDash: at < palette().length ? [] : [6, 4], borderWidth: 2, pointRadius: 4,
     data: group.sort((a, b) => a[size] - b[size]).map(point => ({
-      x: steps.indexOf(point[size]), y: total(point)[0], interval: total(point).slice(1),
+      x: sizes[size](point[size]), y: total(point)[0], interval: total(point).slice(1),
       title: `${label}, ${sizes[size](point[size])}`, text: figureText(total(point), point),
     })),
   }));

@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+find_package(nlohmann_json REQUIRED)
+gmpbench_test(results_test SOURCES ${sources} LIBRARIES results fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(results_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+# docs/results.md says how to run it.
+if(GMPBENCH_SANITIZE MATCHES "fuzzer-no-link")
+  add_executable(reader_fuzzer reader_fuzzer.cpp)
+  target_link_libraries(reader_fuzzer PRIVATE results)
+  target_link_options(reader_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
