@@ -56,17 +56,31 @@ Series::Series(std::span<const instruments::Batch> batches, const instruments::B
   }
 }
 
-std::optional<double> quiet_floor(std::vector<double> checks) {
+void QuietFloor::add(std::span<const double> checks) {
+  for (const double check : checks) {
+    if (check > 0) {
+      ++counts_[std::lround(1000 * std::log(check))];
+      ++total_;
+    }
+  }
+}
+
+std::optional<double> QuietFloor::level() const {
   // A check reads too low when the chains around it were slowed. Such readings scatter; the floor's do not.
-  constexpr double kWidth = 1.02;
-  const std::size_t crowd = std::max<std::size_t>(checks.size() / 100, 50);
-  std::ranges::sort(checks);
-  for (std::size_t first = 0; first + crowd <= checks.size(); ++first) {
-    if (checks[first + crowd - 1] <= checks[first] * kWidth) {
-      // The window has only just met the crowd, so centre it there.
-      const double edge = checks[first + crowd - 1];
-      const auto end = std::ranges::upper_bound(checks, edge * kWidth);
-      return checks[std::midpoint<std::size_t>(first, end - checks.begin() - 1)];
+  constexpr long kWidth = 20;
+  const std::size_t crowd = std::max<std::size_t>(total_ / 100, 50);
+  const auto count_between = [&](long low, long high) {
+    return std::accumulate(counts_.lower_bound(low), counts_.upper_bound(high), std::size_t{0},
+                           [](std::size_t sum, const auto& bin) { return sum + bin.second; });
+  };
+  for (const auto& [edge, count] : counts_) {
+    if (count_between(edge - kWidth, edge) >= crowd) {
+      // This is the crowd's lower edge. Its median is steadier.
+      long middle = edge - kWidth;
+      while (2 * count_between(edge - kWidth, middle) < count_between(edge - kWidth, edge + kWidth)) {
+        ++middle;
+      }
+      return std::exp(middle / 1000.0);
     }
   }
   return std::nullopt;

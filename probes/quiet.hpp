@@ -1,6 +1,7 @@
 // Which batches ran on a quiet core, and how fast the core was. Arithmetic only.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -31,7 +32,15 @@ class Series {
 };
 
 // The cycles that a nop takes on a quiet core: the lowest level at which many checks gather.
-std::optional<double> quiet_floor(std::vector<double> checks);
+class QuietFloor {
+ public:
+  void add(std::span<const double> checks);
+  [[nodiscard]] std::optional<double> level() const;
+
+ private:
+  std::map<long, std::size_t> counts_;  // by thousandths of the check's logarithm
+  std::size_t total_ = 0;
+};
 
 // Says which batches count.
 struct Filter {

@@ -66,7 +66,7 @@ Filter filter_for(const Job& job, std::optional<double> floor) {
   return {floor, !job.scenario->timing_dependent};
 }
 
-TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_samples) {
+TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_samples, std::string_view program) {
   const BatchPlan plan = batch_plan(clock, job.sizes.procs);
   std::vector<std::string> arguments = series_arguments(clock, plan);
   arguments.emplace_back("mode=time");
@@ -74,7 +74,7 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
        with_samples ? sampling_arguments(clock, plan, job) : std::vector<std::string>{"sampled_ticks=0"}) {
     arguments.push_back(std::move(argument));
   }
-  const Records records = run_worker(job, "plain", arguments);
+  const Records records = run_worker(job, program, arguments);
 
   TimedWorker worker;
   worker.timed = series_of(records, "batch", plan);

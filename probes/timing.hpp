@@ -33,7 +33,7 @@ struct TimedWorker {
   std::optional<double> resident_bytes;
 };
 
-TimedWorker run_timed_worker(const Job& job, const instruments::Clock& clock, bool with_samples);
+TimedWorker run_timed_worker(const Job& job, const instruments::Clock& clock, bool with_samples, std::string_view program = "plain");
 
 // The cost of a unit of work, one number for each worker that kept enough batches.
 struct Totals {

@@ -1,0 +1,198 @@
+#include "probes/measurement.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "probes/sampling.hpp"
+
+namespace probes {
+namespace {
+
+using namespace std::chrono_literals;
+using results::Status;
+
+constexpr std::size_t kFewestTurns = 2;
+constexpr std::size_t kTurnsForShares = 12;
+constexpr double kWantedMargin = 0.002;
+constexpr auto kUsualTime = 1700ms;
+
+constexpr std::string_view kDisturbed =
+    "too few batches ran on a quiet core; try a longer --max-time, another --pin or a less busy machine";
+
+// Cycles come from timing a chain of adds, and say so.
+std::string method_for(std::string_view method, std::string_view metric) {
+  return std::string(method) + (metric.ends_with("cycles") ? "-estimated" : "");
+}
+
+std::vector<std::string> time_metrics(const Job& job, const std::string& prefix = "") {
+  if (job.scenario->waits) {
+    return {prefix + "ns"};
+  }
+  return {prefix + "ns", prefix + "cycles"};
+}
+
+int last_sure_phase(const Job& job) { return job.sizes.working_set > 0 ? kTouch : kOutside; }
+
+void add_absent(std::vector<Figure>& figures, int phase, const std::string& metric, std::string_view method,
+                Status status, std::string_view reason) {
+  figures.push_back(Figure::absent(kPhaseNames[phase], metric, method_for(method, metric), status, reason));
+}
+
+Figure disturbed_unless(bool quiet, Figure figure) {
+  if (!quiet && figure.status == Status::ok) {
+    figure.status = Status::disturbed;
+    figure.reason = kDisturbed;
+  }
+  return figure;
+}
+
+}  // namespace
+
+Timing::Timing(Job job, const instruments::Clock& clock) : job_(std::move(job)), clock_(clock) {
+  if (job_.has_phases()) {
+    borders_ = borders_of(instruments::Program(plain_program(job_)));
+  }
+}
+
+bool Timing::has_stamps() const { return job_.has_phases() && job_.go_program.empty(); }
+
+void Timing::take_turn(QuietFloor& floor) {
+  const auto start = std::chrono::steady_clock::now();
+  for (const bool with_samples : {false, borders_.found()}) {
+    const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, with_samples));
+    floor.add(worker.timed.checks());
+    floor.add(worker.spare.checks());
+  }
+  if (has_stamps()) {
+    stamped_.push_back(run_stamped_worker(job_, clock_, false));
+  }
+  ++turns_;
+  spent_ += std::chrono::steady_clock::now() - start;
+}
+
+void Timing::weigh_goroutines() { resident_ = resident_figure(job_, timed_); }
+
+Totals Timing::totals(const QuietFloor& floor) const {
+  return totals_of(timed_, clock_, filter_for(job_, floor.level()));
+}
+
+// Half of the workers where they are slow and few, and otherwise six turns' worth.
+bool Timing::has_enough(std::size_t quiet_workers, std::size_t workers) const {
+  return quiet_workers >= std::max<std::size_t>(2, std::min(workers / 2, 6 * workers / turns_));
+}
+
+bool Timing::wants_more(const QuietFloor& floor) const {
+  const std::vector<double> cycles = totals(floor).cycles;
+  const Filter filter = filter_for(job_, floor.level());
+  if (!has_enough(cycles.size(), timed_.size()) ||
+      (has_stamps() && !has_enough(alone_of(stamped_, clock_, filter)[kGToG0].ns.size(), stamped_.size()))) {
+    return true;
+  }
+  const results::Estimate estimate = results::trimmed_estimate(cycles);
+  const bool precise = cycles.size() >= 2 * kTurnsForShares && estimate.high <= estimate.value * (1 + kWantedMargin);
+  return !precise && spent_ < kUsualTime;
+}
+
+bool Timing::has_time(std::chrono::nanoseconds max_time) const {
+  return turns_ < kFewestTurns || spent_ + spent_ / static_cast<long>(turns_) <= max_time;
+}
+
+std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
+  Filter filter = filter_for(job_, floor.level());
+  Totals totals = totals_of(timed_, clock_, filter);
+  const bool quiet = has_enough(totals.ns.size(), timed_.size()) && (floor.level() || !filter_for(job_, 1).floor);
+  if (totals.ns.size() < 2) {
+    filter.floor.reset();
+    totals = totals_of(timed_, clock_, filter);
+  }
+  std::vector<Figure> figures;
+  for (const std::string& metric : time_metrics(job_)) {
+    const std::vector<double>& samples = metric == "ns" ? totals.ns : totals.cycles;
+    const Figure total = disturbed_unless(quiet, Figure::measured("total", metric, method_for("timed", metric),
+                                                                  results::trimmed_estimate(samples), samples));
+    figures.push_back(total);
+    if (job_.has_phases()) {
+      add_shares(figures, total, filter);
+    }
+  }
+  for (const Figure& figure : unfiltered_figures(timed_, clock_)) {
+    figures.push_back(figure);
+  }
+  if (resident_) {
+    figures.push_back(*resident_);
+  }
+  if (job_.has_phases()) {
+    add_alone(figures, filter_for(job_, floor.level()));
+  } else {
+    for (int phase = 0; phase <= kOutside; ++phase) {
+      add_absent(figures, phase, "ns", "sampled", Status::unavailable, job_.scenario->no_phases);
+    }
+  }
+  return figures;
+}
+
+void Timing::add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const {
+  const Shares shares = shares_of(timed_, borders_, filter, job_.sizes.procs);
+  std::string problem;
+  if (!borders_.found()) {
+    problem = kNoBorders;
+  } else if (const int error = std::ranges::max(timed_, {}, &TimedWorker::sampler_error).sampler_error) {
+    problem = std::string("no timer for sampling (") + std::strerror(error) + "); check ulimit -i";
+  } else if (shares[kOutside].size() < 2) {
+    problem = "too few samples were taken on a quiet core; try a longer --max-time";
+  }
+  for (int phase = 0; phase < kPhaseCount; ++phase) {
+    const bool expected = phase <= last_sure_phase(job_);
+    if (!problem.empty()) {
+      if (expected) {
+        add_absent(figures, phase, total.metric, "sampled", Status::unavailable, problem);
+      }
+    } else if (Figure part = part_of(total, Phase(phase), shares[phase], method_for("sampled", total.metric));
+               expected || part.estimate) {
+      figures.push_back(std::move(part));
+    }
+  }
+}
+
+void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const {
+  AloneByPhase alone = alone_of(stamped_, clock_, filter);
+  const bool quiet = has_enough(alone[kGToG0].ns.size(), stamped_.size());
+  if (alone[kGToG0].ns.size() < 2) {
+    alone = alone_of(stamped_, clock_, {std::nullopt, filter.drop_interrupted});
+  }
+  const bool one_thread = std::ranges::all_of(stamped_, [](const auto& worker) { return worker.threads <= 1; });
+  for (const std::string& metric : time_metrics(job_, "alone_")) {
+    for (int phase = 0; phase <= last_sure_phase(job_); ++phase) {
+      const std::vector<double>& samples = metric == "alone_ns" ? alone[phase].ns : alone[phase].cycles;
+      std::string_view problem;
+      if (!has_stamps()) {
+        problem = "stamps would need a changed Go runtime, and yours runs as it is";
+      } else if (!one_thread && (phase == kSchedule || phase == kOutside)) {
+        problem = "with several threads, this phase's spans run on between batches and hold waits";
+      } else if (samples.empty()) {
+        problem = "no stamp fell in this phase";
+      }
+      if (problem.empty()) {
+        figures.push_back(
+            disturbed_unless(quiet, alone_figure(Phase(phase), metric, method_for("stamped", metric), samples)));
+      } else {
+        add_absent(figures, phase, metric, "stamped", Status::unavailable, problem);
+      }
+    }
+  }
+}
+
+std::vector<Figure> absent_times(const Job& job, Status status, std::string_view reason) {
+  std::vector<Figure> figures;
+  for (const std::string& metric : time_metrics(job)) {
+    figures.push_back(Figure::absent("total", metric, method_for("timed", metric), status, reason));
+    for (int phase = 0; job.has_phases() && phase <= last_sure_phase(job); ++phase) {
+      add_absent(figures, phase, metric, "sampled", status, reason);
+      add_absent(figures, phase, "alone_" + metric, "stamped", status, reason);
+    }
+  }
+  return figures;
+}
+
+}  // namespace probes

@@ -1,0 +1,49 @@
+// One job's workers, run turn by turn so that jobs can be interleaved, and the figures that they give.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "probes/stamping.hpp"
+#include "probes/timing.hpp"
+
+namespace probes {
+
+class Timing {
+ public:
+  Timing(Job job, const instruments::Clock& clock);
+
+  // Runs a few fresh workers, and adds their quiet checks to the floor.
+  void take_turn(QuietFloor& floor);
+
+  // Whether more turns are worth their time, and whether `max_time` leaves room for one.
+  [[nodiscard]] bool wants_more(const QuietFloor& floor) const;
+  [[nodiscard]] bool has_time(std::chrono::nanoseconds max_time) const;
+
+  // Runs one more worker where goroutines are many enough to weigh.
+  void weigh_goroutines();
+
+  [[nodiscard]] Totals totals(const QuietFloor& floor) const;
+  [[nodiscard]] std::vector<Figure> figures(const QuietFloor& floor) const;
+
+ private:
+  [[nodiscard]] bool has_stamps() const;
+  [[nodiscard]] bool has_enough(std::size_t quiet_workers, std::size_t workers) const;
+  void add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const;
+  void add_alone(std::vector<Figure>& figures, const Filter& filter) const;
+
+  Job job_;
+  instruments::Clock clock_;
+  Borders borders_;
+  std::vector<TimedWorker> timed_;
+  std::vector<StampedWorker> stamped_;
+  std::optional<Figure> resident_;
+  std::size_t turns_ = 0;
+  std::chrono::nanoseconds spent_{0};
+};
+
+// The rows that Timing would give, all absent.
+std::vector<Figure> absent_times(const Job& job, results::Status status, std::string_view reason);
+
+}  // namespace probes

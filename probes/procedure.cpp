@@ -1,0 +1,243 @@
+#include "probes/procedure.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <random>
+#include <set>
+
+#include "probes/counting.hpp"
+#include "probes/instruments/machine.hpp"
+#include "probes/lr_save.hpp"
+#include "probes/measurement.hpp"
+#include "probes/stepping.hpp"
+
+namespace probes {
+namespace {
+
+using results::Status;
+
+struct Measurement {
+  const Job* job = nullptr;
+  std::optional<Timing> timing;
+  std::vector<Figure> counts;      // for each unit that the scenario names
+  std::vector<Figure> per_worker;  // for each unit that the worker counts, as the times are
+  std::optional<double> units_per_worker_unit = 1;
+};
+
+std::optional<std::string> emulation_of(const Job& job) {
+  return job.arch == instruments::native_arch() ? instruments::emulation() : "it runs under qemu-user";
+}
+
+void append(std::vector<Figure>& figures, const std::vector<Figure>& more) {
+  figures.insert(figures.end(), more.begin(), more.end());
+}
+
+void divide(Figure& figure, double divisor) {
+  if (figure.estimate) {
+    figure.estimate->value /= divisor;
+    for (std::optional<double>* bound : {&figure.estimate->low, &figure.estimate->high}) {
+      *bound = *bound ? std::optional(**bound / divisor) : std::nullopt;
+    }
+  }
+  for (double& sample : figure.samples) {
+    sample /= divisor;
+  }
+}
+
+class Procedure {
+ public:
+  Procedure(std::span<const Job> jobs, const Settings& settings) : jobs_(jobs), settings_(settings) {}
+
+  void run() {
+    for (auto rest = jobs_; !rest.empty();) {
+      const auto end = std::ranges::find_if(rest, [&](const Job& job) {
+        return job.scenario->name != rest.front().scenario->name || job.sizes != rest.front().sizes;
+      });
+      std::vector<Measurement> group;
+      for (const Job& job : std::span(rest.begin(), end)) {
+        group.push_back(count(job));
+      }
+      time_interleaved(group);
+      std::ranges::move(group, std::back_inserter(finished_));
+      rest = {end, rest.end()};
+    }
+  }
+
+  // The times are worked out last, since a later job may have found a lower floor.
+  [[nodiscard]] results::Run record() {
+    results::Run run;
+    run.complete = finished_.size() == jobs_.size();
+    run.tool = {{"version", GMPBENCH_VERSION}, {"compiler", GMPBENCH_COMPILER}, {"flags", GMPBENCH_FLAGS}};
+    run.machine = machine_facts();
+    const std::string run_id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:06x}", fmt::gmtime(std::time(nullptr)),
+                                           std::random_device()() & 0xffffff);
+    for (const Measurement& measurement : finished_) {
+      add_rows(run.rows, run_id, measurement);
+    }
+    return run;
+  }
+
+ private:
+  void report(const Job& job, std::string_view activity) const {
+    settings_.progress(fmt::format("[{}/{}] {}: {}", &job - jobs_.data() + 1, jobs_.size(), job.description(), activity));
+  }
+
+  // A Go program has its own copy of the quiet check, aligned otherwise, and so its own floor.
+  QuietFloor& floor_of(const Job& job) { return floors_[job.go_program]; }
+
+  Measurement count(const Job& job) {
+    Measurement measurement;
+    measurement.job = &job;
+    report(job, "counting instructions");
+    measurement.counts = count_instructions(job);
+    const bool is_go = !job.go_program.empty();
+    if (is_go && job.scenario->per == "switch") {
+      measurement.units_per_worker_unit = switches_per_unit(job);
+    }
+    if (settings_.events_requested || (!settings_.events.empty() && !runs_under_qemu(job.arch))) {
+      report(job, "counting events");
+      measurement.per_worker = count_events(job, settings_.events);
+    }
+    const bool moves_lr = job.arch == "arm64" && job.runtime == "gmp" && job.has_phases();
+    if (const std::optional<std::string> why = emulation_of(job)) {
+      run_worker(job, "plain", {"mode=run", "rounds=4"});  // a stepped worker never gets to check its outcome
+      const std::string reason = "no time is shown under emulation: " + *why;
+      append(measurement.counts, absent_times(job, Status::emulated, reason));
+      append(measurement.counts, moves_lr ? absent_lr_save(Status::emulated, reason) : std::vector<Figure>());
+      return measurement;
+    }
+    if (!clock_) {
+      instruments::pin_to(std::span(job.cpus).first(1));
+      clock_ = instruments::calibrate_clock();
+    }
+    measurement.timing.emplace(job, *clock_);
+    if (moves_lr) {
+      report(job, "timing the LR save");
+      lr_save_ = lr_save_.empty() ? time_lr_save(job, *clock_, floor_of(job)) : lr_save_;
+      append(measurement.counts, lr_save_);
+    }
+    return measurement;
+  }
+
+  void time_interleaved(std::vector<Measurement>& group) {
+    const auto has_time = [&](const Measurement& one) { return one.timing && one.timing->has_time(settings_.max_time); };
+    const auto wants_more = [&](const Measurement& one) {
+      return has_time(one) && one.timing->wants_more(floor_of(*one.job));
+    };
+    for (int turn = 1; turn <= 2 || std::ranges::any_of(group, wants_more); ++turn) {
+      for (Measurement& one : group) {
+        if (one.timing && has_time(one)) {
+          report(*one.job, fmt::format("timing, turn {}", turn));
+          one.timing->take_turn(floor_of(*one.job));
+        }
+      }
+    }
+    for (Measurement& one : group) {
+      if (one.timing) {
+        one.timing->weigh_goroutines();
+      }
+    }
+  }
+
+  void add_rows(std::vector<results::Row>& rows, const std::string& run_id, const Measurement& measurement) {
+    const Job& job = *measurement.job;
+    const std::string cpu_model = job.arch == instruments::native_arch() ? instruments::cpu_model(job.cpus.front())
+                                                                         : "qemu-user";
+    const std::string& label = !job.label.empty() ? job.label : !settings_.label.empty() ? settings_.label : cpu_model;
+    const auto add = [&](const Figure& figure, std::string_view per) {
+      const auto& estimate = figure.estimate;
+      rows.push_back({run_id, label, job.arch, cpu_model, job.runtime, job.runtime_version,
+                      std::string(job.scenario->name), job.sizes.goroutines, job.sizes.procs, job.sizes.buffer,
+                      job.sizes.working_set, figure.phase, figure.metric,
+                      estimate ? std::optional(estimate->value) : std::nullopt, estimate ? estimate->low : std::nullopt,
+                      estimate ? estimate->high : std::nullopt, std::string(per), figure.method, figure.status,
+                      figure.samples, figure.reason});
+    };
+    std::vector<Figure> per_worker = measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
+    append(per_worker, measurement.per_worker);
+    for (Figure& figure : per_worker) {
+      if (figure.metric == "resident_bytes") {
+        add(figure, "goroutine");
+      } else {
+        divide(figure, measurement.units_per_worker_unit.value_or(1));
+        add(figure, measurement.units_per_worker_unit ? job.scenario->per : "operation");
+      }
+    }
+    for (const Figure& figure : measurement.counts) {
+      add(figure, job.scenario->per);
+    }
+  }
+
+  results::Facts machine_facts() {
+    const int cpu = jobs_.front().cpus.front();
+    std::set<int> pinned;
+    for (const Job& job : jobs_) {
+      pinned.insert(job.cpus.begin(), job.cpus.end());
+    }
+    results::Facts facts = {{"arch", std::string(instruments::native_arch())},
+                            {"cpu_model", instruments::cpu_model(cpu)},
+                            {"cpus_allowed", static_cast<double>(cpus_allowed_)},
+                            {"pinned_cpus", fmt::format("{}", fmt::join(pinned, ","))},
+                            {"emulated", instruments::emulation().has_value()}};
+    for (const auto& [name, text] : instruments::machine_facts(cpu)) {
+      facts[name] = text;
+    }
+    if (clock_) {
+      add_timing_facts(facts, *clock_);
+    }
+    return facts;
+  }
+
+  void add_timing_facts(results::Facts& facts, const instruments::Clock& clock) {
+    facts["clock_hz"] = clock.hz;
+    facts["clock_step_ns"] = clock.ns(clock.step_ticks);
+    facts["clock_read_ns"] = clock.ns(clock.read_ticks);
+    if (const auto floor = floors_.empty() ? std::nullopt : floors_.begin()->second.level()) {
+      facts["quiet_floor"] = *floor;
+    }
+    std::vector<double> hertz;
+    double kept = 0;
+    double batches = 0;
+    for (const Measurement& one : finished_) {
+      const Totals totals = one.timing ? one.timing->totals(floor_of(*one.job)) : Totals();
+      std::ranges::transform(totals.cycles, totals.ns, std::back_inserter(hertz),
+                             [](double cycles, double ns) { return cycles / ns * 1e9; });
+      kept += totals.kept_batches;
+      batches += totals.batches;
+    }
+    if (!hertz.empty()) {
+      facts["core_hz"] = results::median(hertz);
+    }
+    if (batches > 0) {
+      facts["kept_share"] = kept / batches;
+    }
+  }
+
+  std::span<const Job> jobs_;
+  const Settings& settings_;
+  std::size_t cpus_allowed_ = instruments::allowed_cpus().size();  // before any pinning
+  std::optional<instruments::Clock> clock_;
+  std::map<std::filesystem::path, QuietFloor> floors_;
+  std::vector<Figure> lr_save_;
+  std::vector<Measurement> finished_;
+};
+
+}  // namespace
+
+Outcome measure(std::span<const Job> jobs, const Settings& settings) {
+  Procedure procedure(jobs, settings);
+  Outcome outcome;
+  try {
+    procedure.run();
+  } catch (const std::exception&) {
+    outcome.failure = std::current_exception();
+  }
+  outcome.run = procedure.record();
+  return outcome;
+}
+
+}  // namespace probes
