@@ -126,6 +126,11 @@ std::vector<const Run*> runs_of(const Side& side) {
   return distinct(side.measurements, [](const Measurement& one) { return one.run; });
 }
 
+bool is_complete(const Side& side) {
+  return std::all_of(side.measurements.begin(), side.measurements.end(),
+                     [](const Measurement& one) { return one.run->complete; });
+}
+
 const Entry* Match::of_side(std::size_t side) const {
   const auto found = std::partition_point(others.begin(), others.end(),
                                           [side](const Entry& entry) { return entry.side < side; });

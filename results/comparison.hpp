@@ -19,6 +19,7 @@ struct Side {
 
 std::vector<Side> sides_by_label(std::span<const Run> runs);
 std::vector<const Run*> runs_of(const Side& side);
+bool is_complete(const Side& side);
 
 // One side's cohort.
 struct Entry {

@@ -72,6 +72,7 @@ class Judge {
     }
     for (const Entry& entry : comparison_.unmatched)
       missing(entry.side, entry.cohort, "only in " + name(entry.side));
+    if (gate_.findings.empty()) check_complete();
     if (totals_ == 0) {
       throw std::invalid_argument(fmt::format("there is no total in {} to gate on; choose another --metric",
                                               comparison_.matches.front().metric));
@@ -89,10 +90,17 @@ class Judge {
         {false, fmt::format("{}: {}", entry_title(comparison_.sides[side], cohort), cause)});
   }
 
+  // Runs that stopped early may all lack the same totals.
+  void check_complete() {
+    for (const Side& side : comparison_.sides) {
+      if (!is_complete(side))
+        gate_.findings.push_back(
+            {false, fmt::format("a run of {} stopped early, so totals are missing", printable(side.name))});
+    }
+  }
+
   // Why the two totals cannot be set against each other, if so.
-  [[nodiscard]] std::string obstacle(const Match& match, const Entry& entry, const Contrast& total) const {
-    if (!comparison_.metric_chosen && !is_time(match.metric))
-      return "there are no times to compare; try --metric instructions";
+  [[nodiscard]] std::string obstacle(const Entry& entry, const Contrast& total) const {
     for (const auto& [figure, side] :
          {std::pair(&total.base, std::size_t{0}), std::pair(&total.other, entry.side)}) {
       const Row* row = figure->row;
@@ -100,8 +108,7 @@ class Judge {
         return fmt::format("the total is {} in {}{}{}", name_of(row->status), name(side),
                            row->reason.empty() ? "" : ": ", printable(row->reason));
       }
-      if (!figure->measured())
-        return fmt::format("the total in {} is missing from {}", match.metric, name(side));
+      if (!figure->measured()) return fmt::format("the total is missing from {}", name(side));
       if (!figure->estimate.low)
         return fmt::format("the total in {} has no interval; measure for longer", name(side));
     }
@@ -111,7 +118,9 @@ class Judge {
   }
 
   void judge(const Match& match, const Entry& entry) {
-    const Contrast total(match, entry.cohort, "total", match.metric);
+    // Counts stand in for missing times in the table, but a gate takes them only when asked to.
+    const bool stand_in = !comparison_.metric_chosen && !is_time(match.metric);
+    const Contrast total(match, entry.cohort, "total", stand_in ? "ns" : match.metric);
     // A chosen metric that this scenario never has, such as late_ns without a timer.
     if (comparison_.metric_chosen && total.base.row == nullptr && total.other.row == nullptr) return;
     ++totals_;
@@ -120,7 +129,9 @@ class Judge {
           {regression, fmt::format("{}, in {}: {}", entry_title(comparison_.sides[entry.side], entry.cohort),
                                    name(entry.side), text)});
     };
-    if (const std::string cause = obstacle(match, entry, total); !cause.empty()) return find(false, cause);
+    if (const std::string cause = obstacle(entry, total); !cause.empty()) {
+      return find(false, cause + (stand_in ? "; try --metric instructions" : ""));
+    }
 
     const Standing place = standing(total.base, total.other, 1 + gate_.limit);
     const auto gap = floor_gap(match, entry.cohort, total);

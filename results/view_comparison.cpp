@@ -207,8 +207,7 @@ void add_caveats(Document& document, const Comparison& comparison) {
   }
   for (const std::string& line : differences_of(comparison)) document.emplace_back(Text(line, Tone::warning));
   for (const Side& side : comparison.sides) {
-    const auto runs = runs_of(side);
-    if (std::all_of(runs.begin(), runs.end(), [](const Run* run) { return run->complete; })) continue;
+    if (is_complete(side)) continue;
     document.emplace_back(
         Text(fmt::format("Incomplete: a run of {} stopped early.", side.name), Tone::warning));
   }

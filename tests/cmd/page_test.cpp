@@ -1,0 +1,59 @@
+#include "tests/cmd/stored.hpp"
+
+namespace {
+
+using testing::HasSubstr;
+using tests::joined;
+using tests::run_of;
+
+class Page : public tests::Stored {
+ protected:
+  void SetUp() override {
+    if (tests::emulated || shell("command -v chromium").code != 0)
+      GTEST_SKIP() << "needs a native build and chromium";
+  }
+
+  // What page_probe.js sees. Chromium's sandbox does not work as root or in most containers.
+  std::string browse(const std::string& command, const std::string& flags = "") {
+    const auto outcome = shell(
+        "{ gmpbench " + command + " --format html && echo '<script>' && cat " +
+        tests::shell_word(tests::source_path("tests/cmd/page_probe.js")) +
+        " && echo '</script>'; } >page.html && HOME=$PWD chromium --headless --no-sandbox --disable-gpu "
+        "--disable-dev-shm-usage "
+        "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' "
+        "--enable-logging=stderr --dump-dom " +
+        flags + " \"file://$PWD/page.html\"");
+    EXPECT_EQ(outcome.code, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, testing::Not(HasSubstr("CONSOLE")));
+    return outcome.out.substr(outcome.out.find("<body>"), 20'000);
+  }
+};
+
+TEST_F(Page, DrawsEachFigureWhereItBelongs) {
+  results::Run run =
+      joined(run_of(), run_of({.runtime = "go", .runtime_version = "go1.26.3", .schedule = 140}));
+  run = joined(run, run_of({.goroutines = 1000, .schedule = 500}));
+  run = joined(run, run_of({.working_set = 4096, .schedule = 7700}));
+  run = joined(run,
+               run_of({.runtime = "go", .runtime_version = "go1.26.3", .goroutines = 50, .schedule = 300}));
+  store("all.json", joined(run, run_of({.scenario = "bare", .per = "round_trip", .schedule = 20})));
+  const std::string seen = browse("report all.json");
+  for (const std::string line :
+       {"gmp | schedule | 25", "go1.26.3 | schedule | 35", "go1.26.3 | outside | 70",            // phases
+        "bare (per round trip) | gmp | 80", "chan-pingpong, 50 G, 0B touched | go1.26.3 | 150",  // ranking
+        "1,000 G | chan-pingpong, 0B touched, gmp | 200",
+        "4KiB touched | chan-pingpong, 2 G, gmp | 2000",  // scaling
+        "cycles:", "go1.26.3 | schedule | 140", "paper rgb(255, 255, 255)"}) {
+    EXPECT_THAT(seen, HasSubstr("\n" + line + "\n"));
+  }
+}
+
+TEST_F(Page, FitsANarrowDarkScreenAndKeepsALabelText) {
+  store("other.json", run_of({.label = "</script><img src=x>" + std::string(200, 'w'), .schedule = 200}));
+  const std::string seen = browse("compare --by label base.json other.json",
+                                  "--window-size=390,800 --blink-settings=preferredColorScheme=0");
+  EXPECT_THAT(seen, testing::ContainsRegex("\n&lt;/script&gt;&lt;img src=x&gt;w+ \\| schedule \\| 50\n"));
+  EXPECT_THAT(seen, HasSubstr("\nimages 0\npaper rgb(20, 24, 29)\noverflows false\n"));
+}
+
+}  // namespace
