@@ -26,6 +26,7 @@ struct Workload {
   std::uint64_t buffer;
   std::uint64_t working_set;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the 0 that the result is compared with
   auto operator<=>(const Workload&) const = default;
 };
 
