@@ -38,8 +38,8 @@ inline void forget_frames([[maybe_unused]] Stack stack) {
   if constexpr (kAddress) __asan_unpoison_memory_region(reinterpret_cast<void*>(stack.low), stack.size());
 }
 
-// AddressSanitizer uses a stack's bounds to clean up after an exception, and g0 throws none. So it is told
-// only which goroutine comes next.
+// AddressSanitizer uses a stack's bounds to clean up after an exception or a call that does not return. It
+// keeps nothing else about the stack here, so it can be told a little before or after the switch.
 inline void announce_stack([[maybe_unused]] Stack stack) {
   if constexpr (kAddress) {
     void* fake_stack = nullptr;

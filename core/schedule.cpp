@@ -92,6 +92,7 @@ void runqput(P* p, G* g, bool as_next) {
 [[gnu::noinline]] void schedule() {
   stack_check();
   M* m = getg()->m;
+  sanitizers::announce_stack(m->g0->stack);
   require(m->locks == 0, "schedule: holding locks");
   check_off(m->locked_goroutine, m->in_cgo);
   m->p->preempt = false;
