@@ -42,7 +42,6 @@ Borders borders_of(const instruments::Program& program) {
   borders.preempting = functions_named(program, {"gmp_async_preempt", "runtime.asyncPreempt"});
   borders.resuming = functions_named(program, {"gmp_gogo", "runtime.gogo", "gogo"});
   borders.helping = functions_named(program, {"runtime.save_g"});
-  borders.visiting = functions_named(program, {"gmp_systemstack", "runtime.systemstack"});
   borders.touching = functions_named(program, {"gmp_touch", "main.touch"});
   for (const Symbol& mark : functions_named(program, {"gmpbench_step_mark", "main.stepMark"})) {
     borders.mark = mark.address;
@@ -55,10 +54,12 @@ Borders borders_of(const instruments::Program& program) {
   return borders;
 }
 
-// A function such as casgstatus runs in more than one phase, so the stack decides where the address does not.
+// A function such as casgstatus runs in more than one phase, so what decides is whether g0 was entered
+// by mcall, and not by systemstack.
 Phase Borders::phase_of(const instruments::Sample& sample) const {
-  const std::uint64_t pc = holds(helping, sample.pc) && sample.entry != 0 ? sample.entry : sample.pc;
-  if (holds(leaving, pc) || holds(preempting, pc)) {
+  const std::uint64_t pc = sample.pc;
+  // A signal that was held up by the preemption's own arrives at the injected call's first instruction.
+  if (holds(leaving, pc) || (holds(preempting, pc) && !starts_at(preempting, pc))) {
     return kGToG0;
   }
   if (holds(resuming, pc)) {
@@ -67,7 +68,7 @@ Phase Borders::phase_of(const instruments::Sample& sample) const {
   if (holds(touching, pc)) {
     return kTouch;
   }
-  return sample.entry == 0 || holds(visiting, pc) || holds(visiting, sample.entry) ? kOutside : kSchedule;
+  return holds(leaving, sample.entry) ? kSchedule : kOutside;
 }
 
 Phase PhaseTracker::next(std::uint64_t pc) {

@@ -16,7 +16,7 @@ enum Phase { kGToG0, kSchedule, kG0ToG, kOutside, kTouch, kIdle, kPhaseCount };
 constexpr std::array<std::string_view, kPhaseCount> kPhaseNames = {"g_to_g0", "schedule", "g0_to_g",
                                                                    "outside", "touch",    "idle"};
 
-constexpr std::string_view kNoBorders = "the worker's symbols do not name mcall, gogo and systemstack";
+constexpr std::string_view kNoBorders = "the worker's symbols do not name mcall and gogo";
 
 struct Borders {
   using Functions = std::vector<instruments::Symbol>;
@@ -25,12 +25,11 @@ struct Borders {
   Functions preempting;  // what a signal injects, which goes on to mcall
   Functions resuming;    // gogo
   Functions helping;     // called by both sides, and part of its caller's phase
-  Functions visiting;    // systemstack
   Functions touching;
   std::vector<std::uint64_t> lr_moves;
   std::uint64_t mark = 0;
 
-  [[nodiscard]] bool found() const { return !leaving.empty() && !resuming.empty() && !visiting.empty(); }
+  [[nodiscard]] bool found() const { return !leaving.empty() && !resuming.empty(); }
   [[nodiscard]] Phase phase_of(const instruments::Sample& sample) const;
 };
 

@@ -6,6 +6,9 @@
 
 namespace probes {
 
+// With several Ps, a Go program cannot see which of its operations parked.
+std::string_view Job::per() const { return runtime == "go" && sizes.procs > 1 ? "operation" : scenario->per; }
+
 std::string Job::description() const {
   std::string text = fmt::format("{} on {}", scenario->name, runtime);
   if (sizes.goroutines != scenario->goroutines.usual) {

@@ -25,6 +25,8 @@ struct Job {
   std::filesystem::path go_program;  // the only worker of the go runtime
 
   [[nodiscard]] bool has_phases() const { return scenario->no_phases.empty(); }
+  // The unit of work.
+  [[nodiscard]] std::string_view per() const;
   // Such as "chan-pingpong on gmp, 100 goroutines".
   [[nodiscard]] std::string description() const;
 };

@@ -23,9 +23,7 @@ using results::Status;
 struct Measurement {
   const Job* job = nullptr;
   std::optional<Timing> timing;
-  std::vector<Figure> counts;      // for each unit that the scenario names
-  std::vector<Figure> per_worker;  // for each unit that the worker counts, as the times are
-  std::optional<double> units_per_worker_unit = 1;
+  std::vector<Figure> figures;  // all but those of `timing`
 };
 
 std::optional<std::string> emulation_of(const Job& job) {
@@ -34,18 +32,6 @@ std::optional<std::string> emulation_of(const Job& job) {
 
 void append(std::vector<Figure>& figures, const std::vector<Figure>& more) {
   figures.insert(figures.end(), more.begin(), more.end());
-}
-
-void divide(Figure& figure, double divisor) {
-  if (figure.estimate) {
-    figure.estimate->value /= divisor;
-    for (std::optional<double>* bound : {&figure.estimate->low, &figure.estimate->high}) {
-      *bound = *bound ? std::optional(**bound / divisor) : std::nullopt;
-    }
-  }
-  for (double& sample : figure.samples) {
-    sample /= divisor;
-  }
 }
 
 class Procedure {
@@ -93,21 +79,17 @@ class Procedure {
     Measurement measurement;
     measurement.job = &job;
     report(job, "counting instructions");
-    measurement.counts = count_instructions(job);
-    const bool is_go = !job.go_program.empty();
-    if (is_go && job.scenario->per == "switch") {
-      measurement.units_per_worker_unit = switches_per_unit(job);
-    }
+    measurement.figures = count_instructions(job);
     if (settings_.events_requested || (!settings_.events.empty() && !runs_under_qemu(job.arch))) {
       report(job, "counting events");
-      measurement.per_worker = count_events(job, settings_.events);
+      append(measurement.figures, count_events(job, settings_.events));
     }
     const bool moves_lr = job.arch == "arm64" && job.runtime == "gmp" && job.has_phases();
     if (const std::optional<std::string> why = emulation_of(job)) {
       run_worker(job, "plain", {"mode=run", "rounds=4"});  // a stepped worker never gets to check its outcome
       const std::string reason = "no time is shown under emulation: " + *why;
-      append(measurement.counts, absent_times(job, Status::emulated, reason));
-      append(measurement.counts, moves_lr ? absent_lr_save(Status::emulated, reason) : std::vector<Figure>());
+      append(measurement.figures, absent_times(job, Status::emulated, reason));
+      append(measurement.figures, moves_lr ? absent_lr_save(Status::emulated, reason) : std::vector<Figure>());
       return measurement;
     }
     if (!clock_) {
@@ -118,7 +100,7 @@ class Procedure {
     if (moves_lr) {
       report(job, "timing the LR save");
       lr_save_ = lr_save_.empty() ? time_lr_save(job, *clock_, floor_of(job)) : lr_save_;
-      append(measurement.counts, lr_save_);
+      append(measurement.figures, lr_save_);
     }
     return measurement;
   }
@@ -148,27 +130,17 @@ class Procedure {
     const std::string cpu_model = job.arch == instruments::native_arch() ? instruments::cpu_model(job.cpus.front())
                                                                          : "qemu-user";
     const std::string& label = !job.label.empty() ? job.label : !settings_.label.empty() ? settings_.label : cpu_model;
-    const auto add = [&](const Figure& figure, std::string_view per) {
+    std::vector<Figure> figures = measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
+    append(figures, measurement.figures);
+    for (const Figure& figure : figures) {
       const auto& estimate = figure.estimate;
+      const std::string per(figure.metric == "resident_bytes" ? "goroutine" : job.per());
       rows.push_back({run_id, label, job.arch, cpu_model, job.runtime, job.runtime_version,
                       std::string(job.scenario->name), job.sizes.goroutines, job.sizes.procs, job.sizes.buffer,
                       job.sizes.working_set, figure.phase, figure.metric,
                       estimate ? std::optional(estimate->value) : std::nullopt, estimate ? estimate->low : std::nullopt,
-                      estimate ? estimate->high : std::nullopt, std::string(per), figure.method, figure.status,
+                      estimate ? estimate->high : std::nullopt, per, figure.method, figure.status,
                       figure.samples, figure.reason});
-    };
-    std::vector<Figure> per_worker = measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
-    append(per_worker, measurement.per_worker);
-    for (Figure& figure : per_worker) {
-      if (figure.metric == "resident_bytes") {
-        add(figure, "goroutine");
-      } else {
-        divide(figure, measurement.units_per_worker_unit.value_or(1));
-        add(figure, measurement.units_per_worker_unit ? job.scenario->per : "operation");
-      }
-    }
-    for (const Figure& figure : measurement.counts) {
-      add(figure, job.scenario->per);
     }
   }
 

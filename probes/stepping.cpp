@@ -74,11 +74,6 @@ Observed observe_switches(const Job& job) {
   return observed;
 }
 
-double counted_switches_per_unit(const Job& job) {
-  const Observed observed = observe_rounds(job, job.sizes.goroutines > 8 ? 2 : 8, 2);
-  return observed.stretches.front().switches / observed.units;
-}
-
 Observed observe(const Job& job) {
   require_repeatable(job);
   if (job.sizes.goroutines > kMostGoroutines) {
@@ -89,7 +84,7 @@ Observed observe(const Job& job) {
   }
   Observed observed = observe_switches(job);
   if (job.scenario->per != "switch") {
-    observed.units /= counted_switches_per_unit(job);
+    observed.units /= switches_per_unit(job);
   }
   return observed;
 }
@@ -137,20 +132,9 @@ std::vector<Figure> count_instructions(const Job& job) {
   return figures;
 }
 
-std::optional<double> switches_per_unit(const Job& job) {
-  constexpr std::uint64_t kQuickSize = 32;
-  Job small = job;
-  small.sizes.goroutines = std::max(std::min(job.sizes.goroutines, kQuickSize), job.scenario->goroutines.least);
-  small.sizes.working_set = 0;
-  try {
-    require_repeatable(job);
-    const double ratio = counted_switches_per_unit(small);
-    // Only one switch for each operation is sure to hold at another size too.
-    return ratio > 0 && (ratio == 1 || small.sizes.goroutines == job.sizes.goroutines) ? std::optional(ratio)
-                                                                                       : std::nullopt;
-  } catch (const CannotStep&) {
-    return std::nullopt;
-  }
+double switches_per_unit(const Job& job) {
+  const Observed observed = observe_rounds(job, job.sizes.goroutines > 8 ? 2 : 8, 2);
+  return observed.stretches.front().switches / observed.units;
 }
 
 }  // namespace probes

@@ -1,7 +1,6 @@
 // Instructions and locked operations, counted by stepping. It needs no PMU and works under emulation.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "probes/job.hpp"
@@ -12,7 +11,7 @@ namespace probes {
 // possible they are `unavailable`.
 std::vector<Figure> count_instructions(const Job& job);
 
-// For a runtime that cannot count its own switches. Nothing if stepping cannot count them either.
-std::optional<double> switches_per_unit(const Job& job);
+// The switches that stepping sees for each unit that the workload counts. Throws instruments::CannotStep.
+double switches_per_unit(const Job& job);
 
 }  // namespace probes

@@ -44,7 +44,7 @@ std::uintptr_t entry_of(const Interruption& at, const Thread& thread) {
     floor = frame + 16;
     frame = record[0];
   }
-  return std::max<std::uintptr_t>(unsigned_address(entry), 1);
+  return unsigned_address(entry);
 }
 
 void on_timer(int /*signal*/, siginfo_t* info, void* context) {

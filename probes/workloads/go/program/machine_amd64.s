@@ -1,0 +1,63 @@
+// The twins of probes/instruments/amd64/clock.cpp, and the two ends of the sampler's signal handler.
+#include "textflag.h"
+
+#define TEN(code) code; code; code; code; code; code; code; code; code; code
+#define ADD ADDQ DX, AX
+#define TWELVE_NOPS QUAD $0x9090909090909090; LONG $0x90909090
+
+TEXT ·ticks(SB), NOSPLIT, $0-8
+	LFENCE
+	RDTSC
+	LFENCE
+	SHLQ $32, DX
+	ORQ  DX, AX
+	MOVQ AX, ret+0(FP)
+	RET
+
+TEXT ·chain(SB), NOSPLIT, $0-8
+	MOVQ turns+0(FP), CX
+	MOVQ CX, AX
+	MOVQ SP, DX
+turn:
+	TEN(TEN(ADD))
+	DECQ CX
+	JNZ  turn
+	RET
+
+TEXT ·check(SB), NOSPLIT, $0-8
+	MOVQ turns+0(FP), CX
+turn:
+	TEN(TWELVE_NOPS)
+	DECQ CX
+	JNZ  turn
+	RET
+
+TEXT ·delay(SB), NOSPLIT, $0-8
+	MOVQ turns+0(FP), CX
+turn:
+	DECQ CX
+	JNZ  turn
+	RET
+
+// SI: the siginfo. DX: the context. The kernel restores every register afterwards.
+TEXT handler<>(SB), NOSPLIT, $24
+	MOVQ TLS, CX
+	MOVQ 0(CX)(TLS*1), AX
+	MOVQ AX, 0(SP)
+	MOVQ 24(SI), AX
+	MOVQ AX, 8(SP)
+	MOVQ DX, 16(SP)
+	CALL ·onTimer(SB)
+	RET
+
+TEXT restorer<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $15, AX // rt_sigreturn
+	SYSCALL
+	INT  $3
+
+TEXT ·handlers(SB), NOSPLIT, $0-16
+	LEAQ handler<>(SB), AX
+	MOVQ AX, handler+0(FP)
+	LEAQ restorer<>(SB), AX
+	MOVQ AX, restorer+8(FP)
+	RET
