@@ -20,6 +20,7 @@ namespace {
 using cmd::ExitCode;
 
 void add_commands(CLI::App& app) {
+  cmd::add_switch(app);
   cmd::add_report(app);
   cmd::add_compare(app);
 }

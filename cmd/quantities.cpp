@@ -34,8 +34,8 @@ std::optional<double> scaled(std::string_view text, const Units& units) {
   throw std::invalid_argument(fmt::format("{}: '{}' is not {}", flag, results::shortened(text, 60), wanted));
 }
 
-std::uint64_t whole(std::string_view flag, std::string_view text, const Units& units, double least, double most,
-                    std::string_view wanted) {
+std::uint64_t whole(std::string_view flag, std::string_view text, const Units& units, double least,
+                    double most, std::string_view wanted) {
   const std::optional<double> value = scaled(text, units);
   if (!(value && *value >= least && *value <= most && std::abs(*value - std::round(*value)) < 1e-6)) {
     refuse(flag, text, wanted);
@@ -68,8 +68,9 @@ std::uint64_t parse_count(std::string_view flag, std::string_view text, std::uin
 }
 
 std::uint64_t parse_bytes(std::string_view flag, std::string_view text) {
-  const Units units = {{"", 1},         {"b", 1},         {"k", 0x1p10}, {"kib", 0x1p10}, {"kb", 1e3}, {"m", 0x1p20},
-                       {"mib", 0x1p20}, {"mb", 1e6},      {"g", 0x1p30}, {"gib", 0x1p30}, {"gb", 1e9}};
+  const Units units = {{"", 1},       {"b", 1},        {"k", 0x1p10},   {"kib", 0x1p10},
+                       {"kb", 1e3},   {"m", 0x1p20},   {"mib", 0x1p20}, {"mb", 1e6},
+                       {"g", 0x1p30}, {"gib", 0x1p30}, {"gb", 1e9}};
   return whole(flag, text, units, 0, kLargest,
                "a size such as 0, 4096 or 64KiB, up to the limit that `gmpbench list` shows");
 }

@@ -15,14 +15,16 @@ void note(std::string_view text) { std::fputs(("note: " + results::printable(tex
 Progress::Progress() {
   const char* terminal = std::getenv("TERM");
   winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && (terminal == nullptr || std::string_view(terminal) != "dumb")) {
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 &&
+      (terminal == nullptr || std::string_view(terminal) != "dumb")) {
     columns_ = size.ws_col > 1 ? size.ws_col : 80;
   }
 }
 
 void Progress::show(std::string_view text) const {
   if (columns_ != 0) {
-    std::fputs(('\r' + results::shortened(results::printable(text), columns_ - 1) + "\x1b[K").c_str(), stderr);
+    std::fputs(('\r' + results::shortened(results::printable(text), columns_ - 1) + "\x1b[K").c_str(),
+               stderr);
   }
 }
 

@@ -64,8 +64,11 @@ struct Switch {
     const probes::Wishes wished = wishes();
     probes::Plan plan = probes::make_plan(wished, probes::resources_here());
     const int cpu = plan.jobs.front().cpus.front();
-    probes::Settings settings{probes::resolve_events(items_of("--events", events), cpu), !events.empty(),
-                              parse_duration("--max-time", max_time), checked_label(label), {}};
+    probes::Settings settings{probes::resolve_events(items_of("--events", events), cpu),
+                              !events.empty(),
+                              parse_duration("--max-time", max_time),
+                              checked_label(label),
+                              {}};
     output.prepare();
     for (const probes::Job& job : plan.jobs) {
       probes::worker_command("plain", job.arch, {});
@@ -107,19 +110,25 @@ void add_switch(CLI::App& app) {
   const auto list = [&](const char* flag, List& values, const char* type, const char* help) {
     command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
   };
-  list("--arch", options->archs, "LIST", "native (default), amd64 or arm64; another than this CPU's is emulated");
+  list("--arch", options->archs, "LIST",
+       "native (default), amd64 or arm64; another than this CPU's is emulated");
   list("--runtime", options->runtimes, "LIST", "gmp (default), go, threads, ucontext or boost");
-  list("--scenario", options->scenarios, "LIST", "chan-pingpong (default), all, or others from 'gmpbench list'");
+  list("--scenario", options->scenarios, "LIST",
+       "chan-pingpong (default), all, or others from 'gmpbench list'");
   list("--goroutines", options->goroutines, "LIST", "Counts of goroutines, such as 2,100,10k");
   list("--procs", options->procs, "LIST", "Counts of Ps, each on its own CPU");
   list("--buffer", options->buffers, "LIST", "Capacities of the channel");
-  list("--working-set", options->working_sets, "LIST", "Memory that a goroutine touches between switches, such as 0,64KiB");
+  list("--working-set", options->working_sets, "LIST",
+       "Memory that a goroutine touches between switches, such as 0,64KiB");
   list("--pin", options->pin, "CPUS", "The CPUs to run on, such as 3 or 2-5");
   list("--events", options->events, "LIST", "Performance counters, by their libpfm4 names");
   list("--go", options->toolchains, "[LABEL=]PATH", "A Go toolchain to measure; repeatable");
-  command->add_option("--max-time", options->max_time, "How long to wait for a quiet core, for each measurement (default 10s)")
+  command
+      ->add_option("--max-time", options->max_time,
+                   "How long to wait for a quiet core, for each measurement (default 10s)")
       ->type_name("DURATION");
-  command->add_option("--label", options->label, "A name for this run (default: the CPU model)")->type_name("TEXT");
+  command->add_option("--label", options->label, "A name for this run (default: the CPU model)")
+      ->type_name("TEXT");
   options->output.add_options(*command);
   command->callback([options] {
     try {

@@ -18,7 +18,8 @@ bool starts_at(const Borders::Functions& functions, std::uint64_t pc) {
 }
 
 // Go gives its assembly the suffix .abi0 where a wrapper has the plain name.
-Borders::Functions functions_named(const instruments::Program& program, std::initializer_list<std::string> names) {
+Borders::Functions functions_named(const instruments::Program& program,
+                                   std::initializer_list<std::string> names) {
   const auto symbols = program.symbols();
   Borders::Functions functions;
   for (const std::string& name : names) {
@@ -37,8 +38,8 @@ Borders::Functions functions_named(const instruments::Program& program, std::ini
 
 Borders borders_of(const instruments::Program& program) {
   Borders borders;
-  borders.leaving = functions_named(
-      program, {"gmp_mcall", "gmp_morestack", "runtime.mcall", "runtime.morestack", "runtime.morestack_noctxt"});
+  borders.leaving = functions_named(program, {"gmp_mcall", "gmp_morestack", "runtime.mcall",
+                                              "runtime.morestack", "runtime.morestack_noctxt"});
   borders.preempting = functions_named(program, {"gmp_async_preempt", "runtime.asyncPreempt"});
   borders.resuming = functions_named(program, {"gmp_gogo", "runtime.gogo", "gogo"});
   borders.helping = functions_named(program, {"runtime.save_g"});

@@ -22,9 +22,9 @@ constexpr int kOldestMinor = 19;
 
 Command go_command(const std::string& toolchain) {
   std::error_code ignored;
-  const std::string name = toolchain.empty()                       ? "go"
+  const std::string name = toolchain.empty()                      ? "go"
                            : fs::is_directory(toolchain, ignored) ? toolchain + "/bin/go"
-                                                                   : toolchain;
+                                                                  : toolchain;
   const std::optional<fs::path> program = find_program(name);
   if (!program) {
     throw std::invalid_argument(
@@ -51,7 +51,8 @@ Command go_command(const std::string& toolchain) {
   return command;
 }
 
-std::string output_of(Command command, std::initializer_list<std::string> arguments, std::chrono::seconds patience) {
+std::string output_of(Command command, std::initializer_list<std::string> arguments,
+                      std::chrono::seconds patience) {
   command.argv.insert(command.argv.end(), arguments);
   const std::string output = Process(command, patience).finish();
   return output.substr(0, output.find('\n'));
@@ -95,7 +96,8 @@ GoProgram::GoProgram(const std::string& toolchain) {
     go.environment["PWD"] = folder_.string();
     // -trimpath lets Go's cache recognise the program in a new folder.
     output_of(go, {"build", "-trimpath", "-buildmode=exe", "-o", path(), "."}, 600s);
-    version_ = output_of({"the Go worker (does TMPDIR allow programs?)", {path()}, {}, {}}, {"mode=version"}, 60s);
+    version_ =
+        output_of({"the Go worker (does TMPDIR allow programs?)", {path()}, {}, {}}, {"mode=version"}, 60s);
   } catch (...) {
     std::error_code ignored;
     fs::remove_all(folder_, ignored);

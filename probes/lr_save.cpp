@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 
+#include "build_facts.hpp"
 #include "probes/timing.hpp"
 #include "probes/workloads/catalog.hpp"
 
@@ -20,14 +21,16 @@ std::string_view method_for(std::string_view metric) {
 
 }  // namespace
 
-Figure lr_save_figure(std::string_view metric, std::span<const double> with, std::span<const double> without) {
+Figure lr_save_figure(std::string_view metric, std::span<const double> with,
+                      std::span<const double> without) {
   std::vector<double> differences(with.size());
   std::ranges::transform(with, without, differences.begin(), std::minus());
   const results::Estimate estimate = results::mean_estimate(differences);
   const auto [fastest, slowest] = std::ranges::minmax(with);
   if (!(estimate.low > 0 && estimate.value > slowest - fastest)) {
-    return Figure::absent("lr_save", metric, method_for(metric), results::Status::unresolved,
-                          "leaving the instructions out changes the time no more than moving the same code does");
+    return Figure::absent(
+        "lr_save", metric, method_for(metric), results::Status::unresolved,
+        "leaving the instructions out changes the time no more than moving the same code does");
   }
   return Figure::measured("lr_save", metric, method_for(metric), estimate, differences);
 }
@@ -39,12 +42,13 @@ std::vector<Figure> time_lr_save(const Job& job, const instruments::Clock& clock
   bare.cpus.resize(1);
 
   constexpr std::array<std::string_view, 2> kVariants = {"with", "without"};
-  std::array<std::array<std::vector<TimedWorker>, GMPBENCH_LR_LAYOUTS>, 2> workers;
+  std::array<std::array<std::vector<TimedWorker>, kLrLayouts>, 2> workers;
   for (int turn = 0; turn < kTurns; ++turn) {
-    for (int layout = 0; layout < GMPBENCH_LR_LAYOUTS; ++layout) {
+    for (int layout = 0; layout < kLrLayouts; ++layout) {
       for (std::size_t variant = 0; variant < kVariants.size(); ++variant) {
         const std::string name = fmt::format("{}-lr-{}", kVariants[variant], layout + 1);
-        floor.add(workers[variant][layout].emplace_back(run_timed_worker(bare, clock, false, name)).timed.checks());
+        floor.add(
+            workers[variant][layout].emplace_back(run_timed_worker(bare, clock, false, name)).timed.checks());
       }
     }
   }

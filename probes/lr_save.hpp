@@ -12,8 +12,8 @@
 namespace probes {
 
 // Moving code by a few bytes can change a loop's time by more than three instructions do. So each variant is
-// built in several layouts, and `with` and `without` hold one cost for each. The same code in another layout is
-// the control, and the figure is `unresolved` unless it stands clear of that.
+// built in several layouts, and `with` and `without` hold one cost for each. The same code in another layout
+// is the control, and the figure is `unresolved` unless it stands clear of that.
 Figure lr_save_figure(std::string_view metric, std::span<const double> with, std::span<const double> without);
 
 // `alone_ns` and `alone_cycles`, on the job's CPU. Only for arm64 hardware.

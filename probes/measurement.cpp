@@ -90,7 +90,8 @@ bool Timing::wants_more(const QuietFloor& floor) const {
     return true;
   }
   const results::Estimate estimate = results::trimmed_estimate(cycles);
-  const bool precise = cycles.size() >= 2 * kTurnsForShares && estimate.high <= estimate.value * (1 + kWantedMargin);
+  const bool precise =
+      cycles.size() >= 2 * kTurnsForShares && estimate.high <= estimate.value * (1 + kWantedMargin);
   return !precise && spent_ < kUsualTime;
 }
 
@@ -101,7 +102,8 @@ bool Timing::has_time(std::chrono::nanoseconds max_time) const {
 std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
   Filter filter = filter_for(job_, floor.level());
   Totals totals = totals_of(timed_, clock_, filter);
-  const bool quiet = has_enough(totals.ns.size(), timed_.size()) && (floor.level() || !filter_for(job_, 1).floor);
+  const bool quiet =
+      has_enough(totals.ns.size(), timed_.size()) && (floor.level() || !filter_for(job_, 1).floor);
   if (totals.ns.size() < 2) {
     filter.floor.reset();
     totals = totals_of(timed_, clock_, filter);
@@ -109,8 +111,9 @@ std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
   std::vector<Figure> figures;
   for (const std::string& metric : time_metrics(job_)) {
     const std::vector<double>& samples = metric == "ns" ? totals.ns : totals.cycles;
-    const Figure total = disturbed_unless(quiet, Figure::measured("total", metric, method_for("timed", metric),
-                                                                  results::trimmed_estimate(samples), samples));
+    const Figure total =
+        disturbed_unless(quiet, Figure::measured("total", metric, method_for("timed", metric),
+                                                 results::trimmed_estimate(samples), samples));
     figures.push_back(total);
     if (job_.has_phases()) {
       add_shares(figures, total, filter);
@@ -161,7 +164,8 @@ void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const
   if (alone[kGToG0].ns.size() < 2) {
     alone = alone_of(stamped_, clock_, {std::nullopt, filter.drop_interrupted});
   }
-  const bool one_thread = std::ranges::all_of(stamped_, [](const auto& worker) { return worker.threads <= 1; });
+  const bool one_thread =
+      std::ranges::all_of(stamped_, [](const auto& worker) { return worker.threads <= 1; });
   for (const std::string& metric : time_metrics(job_, "alone_")) {
     for (int phase = 0; phase <= last_sure_phase(job_); ++phase) {
       const std::vector<double>& samples = metric == "alone_ns" ? alone[phase].ns : alone[phase].cycles;
@@ -174,8 +178,8 @@ void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const
         problem = "no stamp fell in this phase";
       }
       if (problem.empty()) {
-        figures.push_back(
-            disturbed_unless(quiet, alone_figure(Phase(phase), metric, method_for("stamped", metric), samples)));
+        figures.push_back(disturbed_unless(
+            quiet, alone_figure(Phase(phase), metric, method_for("stamped", metric), samples)));
       } else {
         add_absent(figures, phase, metric, "stamped", Status::unavailable, problem);
       }

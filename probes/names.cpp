@@ -61,7 +61,8 @@ Names chosen_scenarios(const Names& names, const Names& runtimes) {
   for (const workloads::Scenario& scenario : workloads::find_runtime("gmp")->scenarios()) {
     const std::string name(scenario.name);
     meanings.emplace_back(name, Names{name});
-    if (std::ranges::any_of(runtimes, [&](const auto& runtime) { return workloads::find_scenario(runtime, name); })) {
+    if (std::ranges::any_of(runtimes,
+                            [&](const auto& runtime) { return workloads::find_scenario(runtime, name); })) {
       all.push_back(name);
     }
     if (name.starts_with("starvation-")) {
@@ -73,7 +74,8 @@ Names chosen_scenarios(const Names& names, const Names& runtimes) {
 
   Names usual;
   for (const std::string& runtime : runtimes) {
-    usual.emplace_back(workloads::find_scenario(runtime, "chan-pingpong") != nullptr ? "chan-pingpong" : "bare");
+    usual.emplace_back(workloads::find_scenario(runtime, "chan-pingpong") != nullptr ? "chan-pingpong"
+                                                                                     : "bare");
   }
   return resolve("scenario", names.empty() ? usual : names, meanings);
 }

@@ -14,7 +14,8 @@ std::vector<std::string> chosen_archs(const std::vector<std::string>& names);
 // A toolchain adds go, and stands for it where no runtime is named.
 std::vector<std::string> chosen_runtimes(const std::vector<std::string>& names, bool has_toolchain);
 
-// `all` is what any of the runtimes has. The default is chan-pingpong, and also bare if one of them has only that.
+// `all` is what any of the runtimes has. The default is chan-pingpong, and also bare if one of them has only
+// that.
 std::vector<std::string> chosen_scenarios(const std::vector<std::string>& names,
                                           const std::vector<std::string>& runtimes);
 

@@ -1,5 +1,5 @@
-// Mean counts over whole scheduler periods. Paths alternate (the 1-in-8 tracking, the 61st tick, queue refills),
-// so the mean over any other window depends on where the window begins.
+// Mean counts over whole scheduler periods. Paths alternate (the 1-in-8 tracking, the 61st tick, queue
+// refills), so the mean over any other window depends on where the window begins.
 #pragma once
 
 #include <array>

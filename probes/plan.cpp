@@ -39,13 +39,15 @@ constexpr std::array<Dimension, 4> kDimensions{{
 class Planner {
  public:
   Planner(const Wishes& wishes, const Resources& resources)
-      : wishes_(wishes), memory_(resources.memory), cpus_(wishes.pin.empty() ? resources.cpus : distinct(wishes.pin)) {
+      : wishes_(wishes),
+        memory_(resources.memory),
+        cpus_(wishes.pin.empty() ? resources.cpus : distinct(wishes.pin)) {
     std::vector<int> allowed = resources.cpus;
     std::ranges::sort(allowed);
     for (const int cpu : cpus_) {
       if (!std::ranges::binary_search(allowed, cpu)) {
-        throw std::invalid_argument(
-            fmt::format("--pin: this process may not run on CPU {}; choose from {}", cpu, fmt::join(allowed, ",")));
+        throw std::invalid_argument(fmt::format("--pin: this process may not run on CPU {}; choose from {}",
+                                                cpu, fmt::join(allowed, ",")));
       }
     }
     for (const std::uint64_t procs : wishes.procs) {
@@ -76,8 +78,8 @@ class Planner {
     }
     plan_.notes = distinct(plan_.notes);
     if (plan_.jobs.empty()) {
-      throw std::invalid_argument(
-          fmt::format("nothing to measure: {}\n`gmpbench list` shows what exists.", fmt::join(plan_.notes, "; ")));
+      throw std::invalid_argument(fmt::format("nothing to measure: {}\n`gmpbench list` shows what exists.",
+                                              fmt::join(plan_.notes, "; ")));
     }
     return std::move(plan_);
   }
@@ -107,8 +109,14 @@ class Planner {
         plan_.notes.push_back(fmt::format("{}: {}", name, too_few_cpus(sizes.procs)));
         continue;
       }
-      const Job job{arch,  runtime, version != nullptr ? version() : "", "", scenario,
-                    sizes, {cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs)}, {}};
+      const Job job{arch,
+                    runtime,
+                    version != nullptr ? version() : "",
+                    "",
+                    scenario,
+                    sizes,
+                    {cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs)},
+                    {}};
       if (const std::uint64_t needed = scenario->memory(sizes); needed > memory_) {
         throw std::invalid_argument(
             fmt::format("{} needs about {} MiB of memory, and {} MiB is available; try fewer goroutines or a "
@@ -137,25 +145,28 @@ class Planner {
     return product;
   }
 
-  std::vector<std::uint64_t> values_for(const Scenario& scenario, const std::string& runtime, const Dimension& dimension) {
+  std::vector<std::uint64_t> values_for(const Scenario& scenario, const std::string& runtime,
+                                        const Dimension& dimension) {
     const workloads::SizeRange range = scenario.*dimension.range;
     require_within_limit((wishes_.*dimension.wished).size());
     std::vector<std::uint64_t> values = distinct(wishes_.*dimension.wished);
     if (values.empty()) {
       return {range.usual};
     }
-    if (std::erase_if(values, [&](std::uint64_t value) { return value < range.least || value > range.most; }) > 0) {
+    if (std::erase_if(values,
+                      [&](std::uint64_t value) { return value < range.least || value > range.most; }) > 0) {
       plan_.notes.push_back(fmt::format("{} on {} takes {} {}", scenario.name, runtime, dimension.flag,
-                                        range.least == range.most ? fmt::format("{} only", range.least)
-                                                                  : fmt::format("{} to {}", range.least, range.most)));
+                                        range.least == range.most
+                                            ? fmt::format("{} only", range.least)
+                                            : fmt::format("{} to {}", range.least, range.most)));
     }
     return values;
   }
 
   static void require_within_limit(std::size_t jobs) {
     if (jobs > kMostJobs) {
-      throw std::invalid_argument(
-          fmt::format("the lists multiply to more than {} measurements; split them over several runs", kMostJobs));
+      throw std::invalid_argument(fmt::format(
+          "the lists multiply to more than {} measurements; split them over several runs", kMostJobs));
     }
   }
 
@@ -191,7 +202,8 @@ Resources resources_here() {
   std::vector<int> others;
   for (const int cpu : allowed) {
     const std::vector<int> siblings = instruments::siblings_of(cpu);
-    (std::ranges::find_first_of(siblings, first_of_core) == siblings.end() ? first_of_core : others).push_back(cpu);
+    (std::ranges::find_first_of(siblings, first_of_core) == siblings.end() ? first_of_core : others)
+        .push_back(cpu);
   }
   first_of_core.insert(first_of_core.end(), others.begin(), others.end());
   return {first_of_core, instruments::available_memory()};
@@ -208,7 +220,8 @@ void add_go_programs(Plan& plan, const Wishes& wishes) {
   toolchains.resize(std::max<std::size_t>(toolchains.size(), 1));
   std::vector<std::pair<std::string, std::string>> identities;
   for (const auto& [label, path] : toolchains) {
-    identities.emplace_back(label, plan.go_programs.emplace_back(std::make_unique<GoProgram>(path))->version());
+    identities.emplace_back(label,
+                            plan.go_programs.emplace_back(std::make_unique<GoProgram>(path))->version());
     if (std::ranges::count(identities, identities.back()) > 1) {
       throw std::invalid_argument(
           fmt::format("--go: two toolchains are {}; tell them apart, as in --go base=PATH --go patched=PATH",

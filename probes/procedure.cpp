@@ -9,6 +9,7 @@
 #include <random>
 #include <set>
 
+#include "build_facts.hpp"
 #include "probes/counting.hpp"
 #include "probes/instruments/machine.hpp"
 #include "probes/lr_save.hpp"
@@ -57,7 +58,7 @@ class Procedure {
   [[nodiscard]] results::Run record() {
     results::Run run;
     run.complete = finished_.size() == jobs_.size();
-    run.tool = {{"version", GMPBENCH_VERSION}, {"compiler", GMPBENCH_COMPILER}, {"flags", GMPBENCH_FLAGS}};
+    run.tool = {{"version", kVersion}, {"compiler", kCompiler}, {"flags", kFlags}};
     run.machine = machine_facts();
     const std::string run_id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:06x}", fmt::gmtime(std::time(nullptr)),
                                            std::random_device()() & 0xffffff);
@@ -69,7 +70,8 @@ class Procedure {
 
  private:
   void report(const Job& job, std::string_view activity) const {
-    settings_.progress(fmt::format("[{}/{}] {}: {}", &job - jobs_.data() + 1, jobs_.size(), job.description(), activity));
+    settings_.progress(
+        fmt::format("[{}/{}] {}: {}", &job - jobs_.data() + 1, jobs_.size(), job.description(), activity));
   }
 
   // A Go program has its own copy of the quiet check, aligned otherwise, and so its own floor.
@@ -89,7 +91,8 @@ class Procedure {
       run_worker(job, "plain", {"mode=run", "rounds=4"});  // a stepped worker never gets to check its outcome
       const std::string reason = "no time is shown under emulation: " + *why;
       append(measurement.figures, absent_times(job, Status::emulated, reason));
-      append(measurement.figures, moves_lr ? absent_lr_save(Status::emulated, reason) : std::vector<Figure>());
+      append(measurement.figures,
+             moves_lr ? absent_lr_save(Status::emulated, reason) : std::vector<Figure>());
       return measurement;
     }
     if (!clock_) {
@@ -106,7 +109,9 @@ class Procedure {
   }
 
   void time_interleaved(std::vector<Measurement>& group) {
-    const auto has_time = [&](const Measurement& one) { return one.timing && one.timing->has_time(settings_.max_time); };
+    const auto has_time = [&](const Measurement& one) {
+      return one.timing && one.timing->has_time(settings_.max_time);
+    };
     const auto wants_more = [&](const Measurement& one) {
       return has_time(one) && one.timing->wants_more(floor_of(*one.job));
     };
@@ -127,20 +132,38 @@ class Procedure {
 
   void add_rows(std::vector<results::Row>& rows, const std::string& run_id, const Measurement& measurement) {
     const Job& job = *measurement.job;
-    const std::string cpu_model = job.arch == instruments::native_arch() ? instruments::cpu_model(job.cpus.front())
-                                                                         : "qemu-user";
-    const std::string& label = !job.label.empty() ? job.label : !settings_.label.empty() ? settings_.label : cpu_model;
-    std::vector<Figure> figures = measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
+    const std::string cpu_model =
+        job.arch == instruments::native_arch() ? instruments::cpu_model(job.cpus.front()) : "qemu-user";
+    const std::string& label = !job.label.empty()         ? job.label
+                               : !settings_.label.empty() ? settings_.label
+                                                          : cpu_model;
+    std::vector<Figure> figures =
+        measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
     append(figures, measurement.figures);
     for (const Figure& figure : figures) {
       const auto& estimate = figure.estimate;
       const std::string per(figure.metric == "resident_bytes" ? "goroutine" : job.per());
-      rows.push_back({run_id, label, job.arch, cpu_model, job.runtime, job.runtime_version,
-                      std::string(job.scenario->name), job.sizes.goroutines, job.sizes.procs, job.sizes.buffer,
-                      job.sizes.working_set, figure.phase, figure.metric,
-                      estimate ? std::optional(estimate->value) : std::nullopt, estimate ? estimate->low : std::nullopt,
-                      estimate ? estimate->high : std::nullopt, per, figure.method, figure.status,
-                      figure.samples, figure.reason});
+      rows.push_back({run_id,
+                      label,
+                      job.arch,
+                      cpu_model,
+                      job.runtime,
+                      job.runtime_version,
+                      std::string(job.scenario->name),
+                      job.sizes.goroutines,
+                      job.sizes.procs,
+                      job.sizes.buffer,
+                      job.sizes.working_set,
+                      figure.phase,
+                      figure.metric,
+                      estimate ? std::optional(estimate->value) : std::nullopt,
+                      estimate ? estimate->low : std::nullopt,
+                      estimate ? estimate->high : std::nullopt,
+                      per,
+                      figure.method,
+                      figure.status,
+                      figure.samples,
+                      figure.reason});
     }
   }
 

@@ -86,7 +86,9 @@ std::optional<double> QuietFloor::level() const {
   return std::nullopt;
 }
 
-bool Filter::is_quiet(const Series::Entry& entry) const { return !floor || entry.check <= *floor * kQuietMargin; }
+bool Filter::is_quiet(const Series::Entry& entry) const {
+  return !floor || entry.check <= *floor * kQuietMargin;
+}
 
 std::vector<std::size_t> Filter::kept(const Series& series, std::vector<std::size_t> indices) const {
   const std::vector<Series::Entry>& entries = series.entries();
@@ -94,7 +96,9 @@ std::vector<std::size_t> Filter::kept(const Series& series, std::vector<std::siz
   if (!drop_interrupted || indices.empty()) {
     return indices;
   }
-  const auto cycles = [&](std::size_t index) { return entries[index].ticks / entries[index].ticks_per_cycle; };
+  const auto cycles = [&](std::size_t index) {
+    return entries[index].ticks / entries[index].ticks_per_cycle;
+  };
   std::vector<double> lengths(indices.size());
   std::ranges::transform(indices, lengths.begin(), cycles);
   const double lower = results::quantile(lengths, 0.25);

@@ -86,7 +86,8 @@ AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments:
   return alone;
 }
 
-Figure alone_figure(Phase phase, std::string_view metric, std::string_view method, std::vector<double> samples) {
+Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
+                    std::vector<double> samples) {
   const results::Estimate estimate = results::trimmed_estimate(samples);
   if (!(estimate.low > 0)) {
     return Figure::absent(kPhaseNames[phase], metric, method, results::Status::unresolved,

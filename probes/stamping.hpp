@@ -25,7 +25,8 @@ struct StampedWorker {
 
 StampedWorker run_stamped_worker(const Job& job, const instruments::Clock& clock, bool known_answer);
 
-// A phase's time for each unit of work, one number for each worker that kept enough batches and met the phase.
+// A phase's time for each unit of work, one number for each worker that kept enough batches and met the
+// phase.
 struct Alone {
   std::vector<double> ns;
   std::vector<double> cycles;
@@ -36,7 +37,8 @@ AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments:
                       const Filter& filter, int lengthened = SPAN_NONE);
 
 // `unresolved` unless the whole interval lies above zero.
-Figure alone_figure(Phase phase, std::string_view metric, std::string_view method, std::vector<double> samples);
+Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
+                    std::vector<double> samples);
 
 constexpr int span_of(Phase phase) { return phase + SPAN_G_TO_G0; }
 static_assert(span_of(kOutside) == SPAN_OUTSIDE && span_of(kIdle) == SPAN_IDLE);

@@ -25,8 +25,10 @@ Command step_command(const Job& job, std::uint64_t rounds, int segments) {
                                  fmt::format("segments={}", segments), fmt::format("stop={:d}", !emulated)});
   if (emulated) {
     // QEMU 8.1 renamed the first.
-    command.environment = {{"QEMU_SINGLESTEP", "1"},     {"QEMU_ONE_INSN_PER_TB", "1"},
-                           {"QEMU_LOG", "exec,nochain"}, {"QEMU_LOG_FILENAME", {}},
+    command.environment = {{"QEMU_SINGLESTEP", "1"},
+                           {"QEMU_ONE_INSN_PER_TB", "1"},
+                           {"QEMU_LOG", "exec,nochain"},
+                           {"QEMU_LOG_FILENAME", {}},
                            {"QEMU_DFILTER", {}}};
   }
   return command;
@@ -48,8 +50,8 @@ SteppedWorker::SteppedWorker(const Job& job, std::uint64_t rounds, int segments)
   const Record started = Records(line.value_or("")).one("step", 2);
   units_ = started[1];
   stepper_ = runs_under_qemu(job.arch)
-                 ? instruments::qemu_log_stepper([this] { return process_.read_line(Process::err); }, program_,
-                                                 job.arch, borders_.mark)
+                 ? instruments::qemu_log_stepper([this] { return process_.read_line(Process::err); },
+                                                 program_, job.arch, borders_.mark)
                  : instruments::ptrace_stepper(process_.id(), static_cast<pid_t>(started[0]));
 }
 

@@ -77,7 +77,8 @@ Observed observe_switches(const Job& job) {
 Observed observe(const Job& job) {
   require_repeatable(job);
   if (job.sizes.goroutines > kMostGoroutines) {
-    throw CannotStep(fmt::format("stepping whole rounds takes too long above {} goroutines", kMostGoroutines));
+    throw CannotStep(
+        fmt::format("stepping whole rounds takes too long above {} goroutines", kMostGoroutines));
   }
   if (!job.has_phases()) {
     return observe_rounds(job, 8, 4);
@@ -95,8 +96,9 @@ Figure figure_of(const Observed& observed, std::string_view phase, std::string_v
   for (const Counts& stretch : observed.stretches) {
     values.push_back(count(stretch) / observed.units);
   }
-  return values.size() == 1 ? Figure::exact(phase, metric, "stepped", values.front())
-                            : Figure::measured(phase, metric, "stepped-partial", results::mean_estimate(values));
+  return values.size() == 1
+             ? Figure::exact(phase, metric, "stepped", values.front())
+             : Figure::measured(phase, metric, "stepped-partial", results::mean_estimate(values));
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 namespace probes {
 
-// `instructions` and `locked_ops` for each unit of work: the total, the phases and lr_save. Where stepping is not
-// possible they are `unavailable`.
+// `instructions` and `locked_ops` for each unit of work: the total, the phases and lr_save. Where stepping is
+// not possible they are `unavailable`.
 std::vector<Figure> count_instructions(const Job& job);
 
 // The switches that stepping sees for each unit that the workload counts. Throws instruments::CannotStep.

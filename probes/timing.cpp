@@ -17,13 +17,15 @@ double series_ticks(const Clock& clock, const BatchPlan& plan) {
   return std::max(clock.ticks(10e6), 8.0 * plan.batch_ticks);
 }
 
-// A signal costs up to 20 µs in a virtual machine. The period is prime, to keep out of step with other timers.
+// A signal costs up to 20 µs in a virtual machine. The period is prime, to keep out of step with other
+// timers.
 constexpr std::uint64_t kSamplePeriodNs = 53'003;
 
 std::vector<std::string> sampling_arguments(const Clock& clock, const BatchPlan& plan, const Job& job) {
   const double ticks = 3 * series_ticks(clock, plan);
-  return {fmt::format("sampled_ticks={}", whole(ticks)), fmt::format("sample_period_ns={}", kSamplePeriodNs),
-          fmt::format("most_samples={}", (job.sizes.goroutines > 10'000 ? 100'000 : 5'000) * job.sizes.procs)};
+  return {
+      fmt::format("sampled_ticks={}", whole(ticks)), fmt::format("sample_period_ns={}", kSamplePeriodNs),
+      fmt::format("most_samples={}", (job.sizes.goroutines > 10'000 ? 100'000 : 5'000) * job.sizes.procs)};
 }
 
 std::optional<double> optional_number(const Records& records, const std::string& name) {
@@ -66,7 +68,8 @@ Filter filter_for(const Job& job, std::optional<double> floor) {
   return {floor, !job.scenario->timing_dependent};
 }
 
-TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_samples, std::string_view program) {
+TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_samples,
+                             std::string_view program) {
   const BatchPlan plan = batch_plan(clock, job.sizes.procs);
   std::vector<std::string> arguments = series_arguments(clock, plan);
   arguments.emplace_back("mode=time");
@@ -80,7 +83,8 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
   worker.timed = series_of(records, "batch", plan);
   worker.spare = series_of(records, "spare", plan);
   worker.sampled = series_of(records, "sampled", plan);
-  if (std::ranges::none_of(worker.timed.entries(), [](const Series::Entry& entry) { return entry.units > 0; })) {
+  if (std::ranges::none_of(worker.timed.entries(),
+                           [](const Series::Entry& entry) { return entry.units > 0; })) {
     throw std::runtime_error(fmt::format("the worker for {} counted no work", job.description()));
   }
   for (const Record& record : records.all("sample", 5)) {
@@ -117,7 +121,8 @@ Totals totals_of(std::span<const TimedWorker> workers, const Clock& clock, const
 
 std::vector<Figure> unfiltered_figures(std::span<const TimedWorker> workers, const Clock& clock) {
   const std::vector<double> ns = totals_of(workers, clock, {}).ns;
-  std::vector<Figure> figures = {Figure::measured("total", "unfiltered_ns", "timed", results::mean_estimate(ns), ns)};
+  std::vector<Figure> figures = {
+      Figure::measured("total", "unfiltered_ns", "timed", results::mean_estimate(ns), ns)};
   std::vector<double> late;
   for (const TimedWorker& worker : workers) {
     double units = 0;
@@ -143,7 +148,8 @@ std::optional<Figure> resident_figure(const Job& job, std::span<const TimedWorke
   if (added < kFewestAdded) {
     return std::nullopt;
   }
-  const std::optional<double> base = optional_number(run_worker(smallest, "plain", {"mode=run", "rounds=4"}), "resident");
+  const std::optional<double> base =
+      optional_number(run_worker(smallest, "plain", {"mode=run", "rounds=4"}), "resident");
   std::vector<double> bytes;
   for (const TimedWorker& worker : workers) {
     if (base && worker.resident_bytes) {

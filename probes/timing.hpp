@@ -18,7 +18,8 @@ namespace probes {
 instruments::BatchPlan batch_plan(const instruments::Clock& clock, std::uint64_t procs);
 
 // The worker's arguments for a series of about 10 ms, longer where the batches are.
-std::vector<std::string> series_arguments(const instruments::Clock& clock, const instruments::BatchPlan& plan);
+std::vector<std::string> series_arguments(const instruments::Clock& clock,
+                                          const instruments::BatchPlan& plan);
 Series series_of(const Records& records, const std::string& name, const instruments::BatchPlan& plan);
 
 Filter filter_for(const Job& job, std::optional<double> floor);
@@ -33,7 +34,8 @@ struct TimedWorker {
   std::optional<double> resident_bytes;
 };
 
-TimedWorker run_timed_worker(const Job& job, const instruments::Clock& clock, bool with_samples, std::string_view program = "plain");
+TimedWorker run_timed_worker(const Job& job, const instruments::Clock& clock, bool with_samples,
+                             std::string_view program = "plain");
 
 // The cost of a unit of work, one number for each worker that kept enough batches.
 struct Totals {

@@ -51,7 +51,8 @@ std::uint64_t rounds_per_batch(const BatchPlan& plan, Work& work) {
   }
 }
 
-// Runs batches for `ticks`, and at least two. `watcher.begin(index)` and `watcher.end()` are called around each.
+// Runs batches for `ticks`, and at least two. `watcher.begin(index)` and `watcher.end()` are called around
+// each.
 template <typename Machine = Hardware, typename Work, typename Watcher>
 std::vector<Batch> run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
                                Watcher& watcher) {

@@ -24,8 +24,8 @@ namespace sampler {
 // Makes the calling thread one of those sampled. It must have an alternate signal stack.
 void add_thread(std::uintptr_t scheduler_stack_low, std::uintptr_t scheduler_stack_high);
 
-// `period_ns` is for one thread on each CPU; more threads are sampled less often. Returns 0, or the errno of a
-// timer that could not be made.
+// `period_ns` is for one thread on each CPU; more threads are sampled less often. Returns 0, or the errno of
+// a timer that could not be made.
 int start(std::uint64_t period_ns, std::size_t cpus, std::size_t most_samples);
 std::vector<Sample> stop();
 

@@ -23,7 +23,8 @@ struct ThreadStamps {
   std::array<Span, SPAN_COUNT> spans;
 };
 
-static_assert(offsetof(ThreadStamps, last) == STAMP_LAST && offsetof(ThreadStamps, current) == STAMP_CURRENT &&
+static_assert(offsetof(ThreadStamps, last) == STAMP_LAST &&
+              offsetof(ThreadStamps, current) == STAMP_CURRENT &&
               offsetof(ThreadStamps, spans) == STAMP_SPANS);
 static_assert(offsetof(Span, ticks) == SPAN_TICKS && offsetof(Span, kept) == SPAN_KEPT &&
               offsetof(Span, seen) == SPAN_SEEN && offsetof(Span, limit) == SPAN_LIMIT &&
@@ -64,8 +65,8 @@ SpanTotals totals() {
 
 std::size_t threads_that_switched() {
   const std::lock_guard lock(threads_lock);
-  return std::ranges::count_if(threads,
-                               [](const ThreadStamps* thread) { return thread->spans[SPAN_EMPTY].seen != 0; });
+  return std::ranges::count_if(
+      threads, [](const ThreadStamps* thread) { return thread->spans[SPAN_EMPTY].seen != 0; });
 }
 
 void set_added(int span, std::uint64_t hundreds) { gmpbench_stamps.spans[span].added = hundreds; }

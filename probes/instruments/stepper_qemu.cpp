@@ -59,7 +59,8 @@ class QemuLogStepper : public Stepper {
 }  // namespace
 
 std::unique_ptr<Stepper> qemu_log_stepper(std::function<std::optional<std::string_view>()> next_line,
-                                          const Program& program, std::string_view arch, std::uint64_t start) {
+                                          const Program& program, std::string_view arch,
+                                          std::uint64_t start) {
   return std::make_unique<QemuLogStepper>(std::move(next_line), program, arch, start);
 }
 

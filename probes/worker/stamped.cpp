@@ -1,4 +1,5 @@
-// The worker with a stamp at each phase border. Linked with the known-answer hooks, it also adds cycles there.
+// The worker with a stamp at each phase border. Linked with the known-answer hooks, it also adds cycles
+// there.
 #include <cstddef>
 
 #include "probes/instruments/stamps.hpp"
@@ -34,7 +35,8 @@ class SpanWatcher {
     SpanTotals after;
   };
 
-  SpanWatcher(std::size_t most_batches, bool known_answer) : entries_(most_batches), known_answer_(known_answer) {}
+  SpanWatcher(std::size_t most_batches, bool known_answer)
+      : entries_(most_batches), known_answer_(known_answer) {}
 
   void begin(std::size_t batch) {
     entry_ = &entries_[batch];

@@ -26,7 +26,8 @@ const Runtime* find_runtime(std::string_view name) {
 
 const Scenario* find_scenario(std::string_view runtime, std::string_view name) {
   const Runtime* host = find_runtime(runtime);
-  const std::span<const Scenario> scenarios = host == nullptr ? std::span<const Scenario>() : host->scenarios();
+  const std::span<const Scenario> scenarios =
+      host == nullptr ? std::span<const Scenario>() : host->scenarios();
   const auto found = std::ranges::find(scenarios, name, &Scenario::name);
   return found == scenarios.end() ? nullptr : &*found;
 }

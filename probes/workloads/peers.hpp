@@ -22,8 +22,8 @@ std::string boost_version();
 
 inline std::uint64_t peer_memory(const Sizes& /*sizes*/) { return std::uint64_t{16} << 20; }
 
-// The `bare` round trip of a library with no scheduler. `Trip::there_and_back` visits another stack once, where
-// `visits` is raised.
+// The `bare` round trip of a library with no scheduler. `Trip::there_and_back` visits another stack once,
+// where `visits` is raised.
 template <typename Trip>
 std::span<const Scenario> bare_round_trip() {
   class RoundTrips final : public Workload {

@@ -20,7 +20,10 @@ void Hardware::chain(std::uint64_t turns) {
 }
 
 void Hardware::check(std::uint64_t turns) {
-  asm volatile(".p2align 6; 1: .rept %c1; nop; .endr; dec %0; jnz 1b" : "+r"(turns) : "i"(kNopsPerTurn) : "cc");
+  asm volatile(".p2align 6; 1: .rept %c1; nop; .endr; dec %0; jnz 1b"
+               : "+r"(turns)
+               : "i"(kNopsPerTurn)
+               : "cc");
 }
 
 void Hardware::delay(std::uint64_t turns) { asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc"); }

@@ -35,8 +35,8 @@ bool holds(int condition, std::uint64_t flags) {
   const bool zero = (flags & 0x40) != 0;
   const bool sign = (flags & 0x80) != 0;
   const bool overflow = (flags & 0x800) != 0;
-  const std::array<bool, 8> tests = {overflow, carry,  zero,             carry || zero,
-                                     sign,     parity, sign != overflow, zero || sign != overflow};
+  const std::array<bool, 8> tests = {
+      overflow, carry, zero, carry || zero, sign, parity, sign != overflow, zero || sign != overflow};
   return tests[condition >> 1] != ((condition & 1) != 0);
 }
 
@@ -71,7 +71,8 @@ Flow flow_of(Code code) {
 std::uint64_t after_conditional(Code code, std::uint64_t pc, std::uint64_t flags) {
   const Instruction instruction = split(code);
   const bool near = instruction.rest[0] == 0x0f;
-  std::int32_t distance = static_cast<std::int8_t>(instruction.rest[1]);  // NOLINT(bugprone-signed-char-misuse)
+  std::int32_t distance =
+      static_cast<std::int8_t>(instruction.rest[1]);  // NOLINT(bugprone-signed-char-misuse)
   if (near) {
     std::memcpy(&distance, &instruction.rest[2], sizeof distance);
   }

@@ -1,6 +1,7 @@
 // A single step costs up to 20 µs in a virtual machine, and whole scheduler periods are a million
-// instructions. So each instruction is stepped only once, to learn its successor. From then on the thread runs
-// freely to a breakpoint at the next jump on the flags or return, and the stepper takes that jump for it.
+// instructions. So each instruction is stepped only once, to learn its successor. From then on the thread
+// runs freely to a breakpoint at the next jump on the flags or return, and the stepper takes that jump for
+// it.
 #include "probes/instruments/stepper.hpp"
 
 #include <unordered_map>

@@ -28,7 +28,8 @@ bool is_locked(Code code) {
   // With bit 15 set, this group holds SWP and also plain acquiring loads.
   const bool arithmetic = matches(word, 0x3f208c00, 0x38200000);
   const bool swap = matches(word, 0x3f20fc00, 0x38208000);
-  const bool compare_and_swap = matches(word, 0x3fa07c00, 0x08a07c00) || matches(word, 0xbfa07c00, 0x08207c00);
+  const bool compare_and_swap =
+      matches(word, 0x3fa07c00, 0x08a07c00) || matches(word, 0xbfa07c00, 0x08207c00);
   const bool store_release = matches(word, 0x3fe08000, 0x08808000);
   return arithmetic || swap || compare_and_swap || store_release || is_store_exclusive(word);
 }
