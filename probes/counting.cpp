@@ -25,6 +25,7 @@ using results::Status;
 
 constexpr std::size_t kMostEvents = 64;
 constexpr int kProcesses = 5;
+constexpr auto kNoWork = "no work was done while the counters ran";
 constexpr std::array kDefaultEvents{"cycles", "instructions", "branch-misses", "L1-dcache-load-misses"};
 constexpr std::array<std::string_view, kBorders> kPhases{"g_to_g0", "schedule", "g0_to_g", "outside"};
 
@@ -64,7 +65,7 @@ Records run_pass(const Job& job, std::string_view worker, const std::vector<Even
   if (const auto& refused = records.all("refused", 0); !refused.empty()) {
     throw CannotCount(std::string(refused[0].begin(), refused[0].end()));
   }
-  if (records.one("units", 1)[0] == 0) throw CannotCount("no work was done while the counters ran");
+  if (records.one("units", 1)[0] == 0) throw CannotCount(kNoWork);
   return records;
 }
 
@@ -72,18 +73,76 @@ double per_unit(double count, const Records& records) {
   return count / static_cast<double>(records.one("units", 1)[0]);
 }
 
+// One sample of each event's total.
+std::vector<double> sample_totals(const Job& job, const std::vector<Event>& pass) {
+  const Records records = run_pass(job, "count", pass);
+  std::vector<double> totals;
+  for (const std::uint64_t count : records.one("counts", pass.size())) {
+    totals.push_back(per_unit(static_cast<double>(count), records));
+  }
+  return totals;
+}
+
+// The Go worker reads no counters. It inherits them instead, and is counted from start to end.
+struct WholeProcess {
+  std::vector<std::uint64_t> counts;
+  std::uint64_t units = 0;
+  std::chrono::nanoseconds took{};
+};
+
+WholeProcess count_process(const Job& job, const std::vector<Event>& pass, std::uint64_t rounds) {
+  return on_cpu(job.cpus.at(0), [&] {
+    const instruments::CounterGroup group(pass, instruments::Counted::this_and_later_threads);
+    const auto start = std::chrono::steady_clock::now();
+    group.start();
+    const Records records = run_worker(job, "plain", {"mode=run", fmt::format("rounds={}", rounds)});
+    return WholeProcess{group.read(), records.one("units", 1)[0], std::chrono::steady_clock::now() - start};
+  });
+}
+
+// Enough rounds to outweigh starting the process and setting the scenario up, which vary.
+std::uint64_t rounds_for_process(const Job& job, const std::vector<Event>& pass) {
+  const auto enough = 2 * count_process(job, pass, 0).took + std::chrono::milliseconds(20);
+  std::uint64_t rounds = 1;
+  while (count_process(job, pass, rounds).took < enough) rounds *= 4;
+  return rounds;
+}
+
+std::vector<double> sample_processes(const Job& job, const std::vector<Event>& pass, std::uint64_t rounds) {
+  const WholeProcess shorter = count_process(job, pass, rounds / 4);
+  const WholeProcess longer = count_process(job, pass, rounds + rounds / 4);
+  if (longer.units <= shorter.units) throw CannotCount(kNoWork);
+  std::vector<double> totals;
+  for (std::size_t event = 0; event < pass.size(); ++event) {
+    totals.push_back(
+        (static_cast<double>(longer.counts[event]) - static_cast<double>(shorter.counts[event])) /
+        static_cast<double>(longer.units - shorter.units));
+  }
+  return totals;
+}
+
+// A count that is a difference can come out at or below zero.
+bool is_lost_in_noise(const Figure& figure) {
+  return figure.estimate && figure.estimate->low <= 0.0 &&
+         std::ranges::any_of(figure.samples, [](double sample) { return sample != 0; });
+}
+
 std::vector<Figure> count_totals(const Job& job, const std::vector<Event>& pass) {
+  const bool is_go = !job.go_program.empty();
+  const std::uint64_t rounds = is_go ? rounds_for_process(job, pass) : 0;
   std::vector<std::vector<double>> samples(pass.size());
   for (int process = 0; process < kProcesses; ++process) {
-    const Records records = run_pass(job, "count", pass);
-    for (std::size_t event = 0; event < pass.size(); ++event) {
-      samples[event].push_back(
-          per_unit(static_cast<double>(records.one("counts", pass.size())[event]), records));
-    }
+    const std::vector<double> totals = is_go ? sample_processes(job, pass, rounds) : sample_totals(job, pass);
+    for (std::size_t event = 0; event < pass.size(); ++event) samples[event].push_back(totals[event]);
   }
   std::vector<Figure> figures;
   for (std::size_t event = 0; event < pass.size(); ++event) {
-    figures.push_back(figure_of("total", pass[event], "counter", samples[event]));
+    Figure& figure = figures.emplace_back(
+        figure_of("total", pass[event], is_go ? "counter-process" : "counter", samples[event]));
+    if (is_lost_in_noise(figure)) {
+      figure.status = Status::unresolved;
+      figure.reason = "too rare to be told apart from zero";
+    }
   }
   return figures;
 }
@@ -97,11 +156,9 @@ instruments::BorderSums border_sums(const Records& records, const std::string& n
   return sums;
 }
 
-// A phase's count is a difference, so it can come out at or below zero.
 void judge_phase(Figure& figure, const Event& event, bool reads_enter_kernel) {
   if (!figure.estimate) return;
-  const bool none_happened = std::ranges::all_of(figure.samples, [](double sample) { return sample == 0; });
-  if (figure.estimate->low <= 0.0 && !none_happened) {
+  if (is_lost_in_noise(figure)) {
     figure.status = Status::unresolved;
     figure.reason = "not told apart from the cost of reading the counter";
   } else if (reads_enter_kernel && !event.is_architectural()) {
@@ -160,8 +217,6 @@ instruments::CountingPlan plan_for(const Job& job, const std::vector<std::string
     problem = instruments::explain({.paranoid = {}, .user_mode_emulation = true});
   } else if (!instruments::kernel_has_events()) {
     problem = counters_problem(cpu);
-  } else if (!job.go_program.empty()) {
-    problem = "the Go worker reads no counters";
   }
   instruments::CountingPlan plan;
   std::vector<Event> events;

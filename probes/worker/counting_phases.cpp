@@ -3,7 +3,6 @@
 // event, which hold the members of BorderSums in their order.
 #include <algorithm>
 #include <bit>
-#include <exception>
 
 #include "probes/worker/counting.hpp"
 #include "probes/worker/counting_borders.hpp"
@@ -63,17 +62,9 @@ void count_on_this_thread(workloads::Workload& workload, std::span<const instrum
 }
 
 void count_phases(const worker::Request& request, std::span<const instruments::Event> events) {
-  std::exception_ptr failure;  // an exception must not leave its goroutine
   workloads::Environment environment;
-  environment.stepped = request.number("preempt") == 0;
-  request.host(environment, [&](workloads::Workload& workload) {
-    try {
-      count_on_this_thread(workload, events);
-    } catch (const CannotCount&) {
-      failure = std::current_exception();
-    }
-  });
-  if (failure) std::rethrow_exception(failure);
+  environment.stepped = request.number("preempt") == 0;  // else the slow switches would use up time slices
+  request.host(environment, [&](workloads::Workload& workload) { count_on_this_thread(workload, events); });
 }
 
 }  // namespace

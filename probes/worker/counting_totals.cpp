@@ -17,7 +17,7 @@ void count_totals(const worker::Request& request, std::span<const instruments::E
   const instruments::CounterGroup group(events, instruments::Counted::this_and_later_threads);
   std::vector<std::uint64_t> counts;
   std::uint64_t units = 0;
-  std::exception_ptr failure;  // an exception must not leave its goroutine
+  std::exception_ptr failure;  // kept until the scenario has been torn down
   request.host({}, [&](workloads::Workload& workload) {
     try {
       const std::uint64_t rounds = worker::rounds_lasting(workload, kLength);

@@ -1,3 +1,12 @@
+if(CMAKE_CXX_FLAGS MATCHES "-mbranch-protection=standard")
+  add_executable(protected arm64/protected.cpp)
+  target_link_libraries(protected PRIVATE catalog gmp_switch)
+  add_test(NAME system.protected COMMAND protected)
+endif()
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 find_program(BATS bats REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 add_executable(confine confine.cpp)

@@ -65,8 +65,9 @@ int main() {
   for (const workloads::Scenario& scenario : workloads::find_runtime("gmp")->scenarios()) {
     std::puts(std::string(scenario.name).c_str());
     std::fflush(stdout);
-    scenario.host({scenario.goroutines.usual, scenario.procs.usual, scenario.buffer.usual, scenario.working_set.usual},
-                  {}, [](workloads::Workload& workload) { workload.run(3); });
+    scenario.host(
+        {scenario.goroutines.usual, scenario.procs.usual, scenario.buffer.usual, scenario.working_set.usual},
+        {}, [](workloads::Workload& workload) { workload.run(3); });
   }
   _exit(0);  // the start files' exit handlers have no pads either
 }
