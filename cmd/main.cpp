@@ -23,6 +23,7 @@ void add_commands(CLI::App& app) {
   cmd::add_switch(app);
   cmd::add_report(app);
   cmd::add_compare(app);
+  cmd::add_trace(app);
 }
 
 // Else the next file opened would take a closed descriptor's number, and receive what was meant for it.

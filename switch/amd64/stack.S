@@ -28,13 +28,17 @@ END gmp_goexit
 // The slow half of a prologue. Like Go's, it spills the function's registers around morestack, so that a check
 // that passes costs none.
 FUNCTION gmp_stack_check_failed
+  push %rbp
+  .cfi_adjust_cfa_offset 8
+  .cfi_rel_offset %rbp, 0
+  mov %rsp, %rbp
   .irp register, rax, rbx, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
   push %\register
   .cfi_adjust_cfa_offset 8
   .cfi_rel_offset %\register, 0
   .endr
   call gmp_morestack
-  .irp register, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rbx, rax
+  .irp register, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rbx, rax, rbp
   pop %\register
   .cfi_adjust_cfa_offset -8
   .cfi_restore %\register
@@ -62,8 +66,9 @@ FUNCTION gmp_morestack
   .cfi_undefined %rip
   xor %ebp, %ebp
   push %rdi
+  lea gmp_newstack(%rip), %rsi
   GMP_BORDER 1
-  call gmp_newstack
+  call *%rsi
 1:
   and $-16, %rsp
   call gmp_bad_switch

@@ -28,7 +28,7 @@ FUNCTION gmp_goexit
   brk #0
 END gmp_goexit
 
-.macro EACH_PAIR operation
+.macro EACH_REGISTER operation, single
   \operation x0, x1, [sp, #16]
   \operation x2, x3, [sp, #32]
   \operation x4, x5, [sp, #48]
@@ -45,8 +45,9 @@ END gmp_goexit
   \operation d10, d11, [sp, #224]
   \operation d12, d13, [sp, #240]
   \operation d14, d15, [sp, #256]
+  \single x14, [sp, #272]
 .endm
-#define SPARE_SLOT 272
+#define SPARE_SLOT 280
 #define FRAME 288
 
 // The slow half of a prologue. Like Go's, it spills the function's registers around morestack, so that a check
@@ -56,10 +57,12 @@ FUNCTION gmp_stack_check_failed
   .cfi_register x17, x30
   .cfi_register x30, x15
   BTI_C
-  stp x14, x30, [sp, #-FRAME]!
+  stp x29, x30, [sp, #-FRAME]!
   .cfi_def_cfa_offset FRAME
   .cfi_offset x17, 8 - FRAME
-  EACH_PAIR stp
+  .cfi_offset x29, -FRAME
+  mov x29, sp
+  EACH_REGISTER stp, str
 #ifdef GMP_WITHOUT_LR
   str x15, [sp, #SPARE_SLOT]
 #endif
@@ -70,8 +73,9 @@ FUNCTION gmp_stack_check_failed
 #ifdef GMP_WITHOUT_LR
   ldr x30, [sp, #SPARE_SLOT]
 #endif
-  EACH_PAIR ldp
-  ldp x14, x17, [sp], #FRAME
+  EACH_REGISTER ldp, ldr
+  ldp x29, x17, [sp], #FRAME
+  .cfi_restore x29
   .cfi_def_cfa_offset 0
   .cfi_same_value x17
   ret x17
@@ -100,8 +104,10 @@ FUNCTION gmp_morestack
   .cfi_undefined x30
   mov x29, xzr
   str xzr, [sp, #-16]!
+  adrp x4, gmp_newstack
+  add x4, x4, #:lo12:gmp_newstack
   GMP_BORDER 1
-  bl gmp_newstack
+  blr x4
 1:
   bl gmp_bad_switch
 END gmp_morestack

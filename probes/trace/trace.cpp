@@ -1,0 +1,56 @@
+#include "probes/trace/trace.hpp"
+
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <memory>
+
+#include "probes/instruments/symbols.hpp"
+#include "probes/launch.hpp"
+
+namespace trace {
+namespace {
+
+void erase_all(std::string& text, std::string_view part) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) text.erase(at, part.size());
+}
+
+}  // namespace
+
+std::string short_name(const std::string& symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  if (!symbol.starts_with("_Z") || !demangled) return symbol;
+  std::string full = demangled.get();
+  for (const char* noise : {"(anonymous namespace)::", "::operator()", " const"}) erase_all(full, noise);
+
+  std::string name;
+  int depth = 0;
+  for (const char letter : full.substr(0, full.find(" [clone"))) {
+    if (letter == '<' || letter == '(') ++depth;
+    if (depth == 0) name += letter;
+    if (letter == '>' || letter == ')') --depth;
+  }
+  return name.substr(name.rfind(' ') + 1);
+}
+
+std::optional<std::string> trace_job(const probes::Job& job) {
+  ObservationWords words{};
+  const probes::Records records = probes::run_worker(job, "trace", {});
+  if (records.all("switch", words.size()).empty()) return std::nullopt;
+  std::copy_n(records.one("switch", words.size()).begin(), words.size(), words.begin());
+
+  const instruments::Program program(probes::worker_path("trace", job.arch));
+  const auto locate = [&](std::uint64_t address) {
+    const instruments::Symbol* symbol = program.symbol_at(address);
+    return symbol != nullptr ? Place{short_name(symbol->name), address - symbol->address} : Place{"?", 0};
+  };
+  return fmt::format("One switch of {} on {}{}. Every value is read from the running program.\n{}",
+                     job.scenario->name, job.arch, probes::runs_under_qemu(job.arch) ? " (emulated)" : "",
+                     tell(std::bit_cast<Observation>(words), job.arch == "arm64", locate));
+}
+
+}  // namespace trace
