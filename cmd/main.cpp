@@ -23,6 +23,9 @@ void add_commands(CLI::App& app) {
   cmd::add_switch(app);
   cmd::add_report(app);
   cmd::add_compare(app);
+  cmd::add_doctor(app);
+  cmd::add_list(app);
+  cmd::add_bench(app);
   cmd::add_trace(app);
 }
 

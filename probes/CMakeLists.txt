@@ -1,4 +1,4 @@
-find_package(LibElf REQUIRED)
+find_package(benchmark REQUIRED)
 
 add_custom_target(workers)
 
@@ -48,11 +48,11 @@ if(GMPBENCH_ARCH STREQUAL "arm64" AND (GMPBENCH_TESTS OR NOT CMAKE_CROSSCOMPILIN
 endif()
 
 add_library(probes STATIC
-  borders.cpp go_toolchain.cpp interrupt.cpp job.cpp launch.cpp lr_save.cpp measurement.cpp names.cpp
+  borders.cpp checkup.cpp google_benchmark.cpp go_toolchain.cpp interrupt.cpp job.cpp launch.cpp lr_save.cpp measurement.cpp names.cpp
   periods.cpp plan.cpp procedure.cpp process.cpp quiet.cpp sampling.cpp stamping.cpp stepped_worker.cpp
   stepping.cpp timing.cpp)
 target_link_libraries(probes PUBLIC results machine timing stepping catalog fmt::fmt
-  INTERFACE $<TARGET_OBJECTS:gmp_switch>)
+  PRIVATE benchmark::benchmark INTERFACE $<TARGET_OBJECTS:gmp_switch>)
 add_dependencies(probes gmp_switch)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

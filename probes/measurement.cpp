@@ -13,8 +13,6 @@ using namespace std::chrono_literals;
 using results::Status;
 
 constexpr std::size_t kFewestTurns = 2;
-constexpr std::size_t kTurnsForShares = 12;
-constexpr double kWantedMargin = 0.002;
 constexpr auto kUsualTime = 1700ms;
 
 constexpr std::string_view kDisturbed =
@@ -59,8 +57,8 @@ bool Timing::has_stamps() const { return job_.has_phases() && job_.go_program.em
 
 void Timing::take_turn(QuietFloor& floor) {
   const auto start = std::chrono::steady_clock::now();
-  for (const bool with_samples : {false, borders_.found()}) {
-    const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, with_samples));
+  for (int count = 0; count < 2; ++count) {
+    const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, borders_.found()));
     floor.add(worker.timed.checks());
     floor.add(worker.spare.checks());
   }
@@ -83,16 +81,9 @@ bool Timing::has_enough(std::size_t quiet_workers, std::size_t workers) const {
 }
 
 bool Timing::wants_more(const QuietFloor& floor) const {
-  const std::vector<double> cycles = totals(floor).cycles;
   const Filter filter = filter_for(job_, floor.level());
-  if (!has_enough(cycles.size(), timed_.size()) ||
-      (has_stamps() && !has_enough(alone_of(stamped_, clock_, filter)[kGToG0].ns.size(), stamped_.size()))) {
-    return true;
-  }
-  const results::Estimate estimate = results::trimmed_estimate(cycles);
-  const bool precise =
-      cycles.size() >= 2 * kTurnsForShares && estimate.high <= estimate.value * (1 + kWantedMargin);
-  return !precise && spent_ < kUsualTime;
+  return spent_ < kUsualTime || !has_enough(totals(floor).ns.size(), timed_.size()) ||
+         (has_stamps() && !has_enough(alone_of(stamped_, clock_, filter)[kGToG0].ns.size(), stamped_.size()));
 }
 
 bool Timing::has_time(std::chrono::nanoseconds max_time) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "results/statistics.hpp"
@@ -12,13 +13,15 @@ namespace {
 constexpr double kQuietMargin = 1.03;
 constexpr std::size_t kNeighbours = 4;
 
+bool agrees(double chain, double usual) { return std::abs(chain - usual) <= 0.005 * usual; }
+
 // The median sets interrupted chains aside, and the mean of the rest resolves below the counter's step.
 double steady_mean(std::span<const double> chains) {
   const double middle = results::median(chains);
   double sum = 0;
   int count = 0;
   for (const double chain : chains) {
-    if (std::abs(chain - middle) <= 0.005 * middle) {
+    if (agrees(chain, middle)) {
       sum += chain;
       ++count;
     }
@@ -40,19 +43,28 @@ Series::Series(std::span<const instruments::Batch> batches, const instruments::B
   }
   const double empty = results::trimmed_mean(empties, 0.05);
 
+  const double usual_chain = results::median(chains);
+
   std::vector<double> ticks_per_cycle;
+  std::vector<double> checks;
   for (std::size_t index = 0; index < batches.size(); ++index) {
     const std::size_t first = index - std::min(index, kNeighbours);
     const std::size_t end = std::min(batches.size(), index + kNeighbours + 1);
-    const double chain = steady_mean(std::span(chains).subspan(first, end - first)) - empty;
-    ticks_per_cycle.push_back(chain / (plan.chain_turns * instruments::kAddsPerTurn));
-    checks_.push_back((batches[index].check - empty) / ticks_per_cycle.back() /
-                      (plan.check_turns * instruments::kNopsPerTurn));
+    const double chain = steady_mean(std::span(chains).subspan(first, end - first));
+    ticks_per_cycle.push_back((chain - empty) / (plan.chain_turns * instruments::kAddsPerTurn));
+    // Slowed chains make a check read low, and the work too.
+    const bool slowed = chain > 1.02 * usual_chain;
+    checks.push_back(slowed ? std::numeric_limits<double>::infinity()
+                            : (batches[index].check - empty) / ticks_per_cycle.back() /
+                                  (plan.check_turns * instruments::kNopsPerTurn));
+    if (!slowed && agrees(chains[index], chain)) {
+      sure_checks_.push_back(checks.back());
+    }
   }
   for (std::size_t index = 0; index + 1 < batches.size(); ++index) {
     entries_.push_back({batches[index].work - empty, static_cast<double>(batches[index].units),
                         std::midpoint(ticks_per_cycle[index], ticks_per_cycle[index + 1]),
-                        std::max(checks_[index], checks_[index + 1])});
+                        std::max(checks[index], checks[index + 1])});
   }
 }
 
@@ -66,9 +78,11 @@ void QuietFloor::add(std::span<const double> checks) {
 }
 
 std::optional<double> QuietFloor::level() const {
-  // A check reads too low when the chains around it were slowed. Such readings scatter; the floor's do not.
+  // A small crowd is enough. Beside a sibling that is nearly always busy, the rare low checks then set a
+  // floor
+  // that few batches reach, and the run notices that it is disturbed.
   constexpr long kWidth = 20;
-  const std::size_t crowd = std::max<std::size_t>(total_ / 100, 50);
+  const std::size_t crowd = std::max<std::size_t>(total_ / 10'000, 20);
   const auto count_between = [&](long low, long high) {
     return std::accumulate(counts_.lower_bound(low), counts_.upper_bound(high), std::size_t{0},
                            [](std::size_t sum, const auto& bin) { return sum + bin.second; });
@@ -102,8 +116,9 @@ std::vector<std::size_t> Filter::kept(const Series& series, std::vector<std::siz
   std::vector<double> lengths(indices.size());
   std::ranges::transform(indices, lengths.begin(), cycles);
   const double lower = results::quantile(lengths, 0.25);
-  const double upper = results::quantile(lengths, 0.75);
-  const double fence = upper + std::max(3 * (upper - lower), 0.02 * upper);
+  const double middle = results::median(lengths);
+  // Tukey's far fence, from the lower half alone, since interrupts may reach the upper quartile.
+  const double fence = middle + std::max(7 * (middle - lower), 0.03 * middle);
   std::erase_if(indices, [&](std::size_t index) { return cycles(index) > fence; });
   return indices;
 }

@@ -24,11 +24,12 @@ class Series {
   Series(std::span<const instruments::Batch> batches, const instruments::BatchPlan& plan);
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  [[nodiscard]] const std::vector<double>& checks() const { return checks_; }
+  // Those whose own chain was undisturbed, which alone may set the floor.
+  [[nodiscard]] const std::vector<double>& checks() const { return sure_checks_; }
 
  private:
   std::vector<Entry> entries_;
-  std::vector<double> checks_;
+  std::vector<double> sure_checks_;
 };
 
 // The cycles that a nop takes on a quiet core: the lowest level at which many checks gather.

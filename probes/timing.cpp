@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 namespace probes {
 namespace {
@@ -14,7 +16,7 @@ using instruments::Clock;
 std::uint64_t whole(double value) { return std::max<std::uint64_t>(1, std::llround(value)); }
 
 double series_ticks(const Clock& clock, const BatchPlan& plan) {
-  return std::max(clock.ticks(10e6), 8.0 * plan.batch_ticks);
+  return std::max(clock.ticks(12e6), 8.0 * plan.batch_ticks);
 }
 
 // A signal costs up to 20 µs in a virtual machine. The period is prime, to keep out of step with other
@@ -22,10 +24,14 @@ double series_ticks(const Clock& clock, const BatchPlan& plan) {
 constexpr std::uint64_t kSamplePeriodNs = 53'003;
 
 std::vector<std::string> sampling_arguments(const Clock& clock, const BatchPlan& plan, const Job& job) {
-  const double ticks = 3 * series_ticks(clock, plan);
+  const double ticks = 1.5 * series_ticks(clock, plan);
   return {
       fmt::format("sampled_ticks={}", whole(ticks)), fmt::format("sample_period_ns={}", kSamplePeriodNs),
       fmt::format("most_samples={}", (job.sizes.goroutines > 10'000 ? 100'000 : 5'000) * job.sizes.procs)};
+}
+
+double sum_of(std::span<const Series::Entry> entries, double Series::Entry::*member) {
+  return std::transform_reduce(entries.begin(), entries.end(), 0.0, std::plus(), std::mem_fn(member));
 }
 
 std::optional<double> optional_number(const Records& records, const std::string& name) {
@@ -83,8 +89,7 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
   worker.timed = series_of(records, "batch", plan);
   worker.spare = series_of(records, "spare", plan);
   worker.sampled = series_of(records, "sampled", plan);
-  if (std::ranges::none_of(worker.timed.entries(),
-                           [](const Series::Entry& entry) { return entry.units > 0; })) {
+  if (sum_of(worker.timed.entries(), &Series::Entry::units) == 0) {
     throw std::runtime_error(fmt::format("the worker for {} counted no work", job.description()));
   }
   for (const Record& record : records.all("sample", 5)) {
@@ -120,19 +125,21 @@ Totals totals_of(std::span<const TimedWorker> workers, const Clock& clock, const
 }
 
 std::vector<Figure> unfiltered_figures(std::span<const TimedWorker> workers, const Clock& clock) {
-  const std::vector<double> ns = totals_of(workers, clock, {}).ns;
-  std::vector<Figure> figures = {
-      Figure::measured("total", "unfiltered_ns", "timed", results::mean_estimate(ns), ns)};
+  std::vector<double> ns;
   std::vector<double> late;
   for (const TimedWorker& worker : workers) {
-    double units = 0;
-    for (const Series::Entry& entry : worker.timed.entries()) {
-      units += entry.units;
+    const std::span entries(worker.timed.entries());
+    // For a program's first milliseconds sysmon wakes every 20 µs, which is no lasting cost.
+    const auto later = entries.subspan(entries.size() > 2 ? entries.size() / 2 : 0);
+    if (const double units = sum_of(later, &Series::Entry::units); units > 0) {
+      ns.push_back(clock.ns(sum_of(later, &Series::Entry::ticks)) / units);
     }
     if (worker.late_ns) {
-      late.push_back(*worker.late_ns / units);
+      late.push_back(*worker.late_ns / sum_of(entries, &Series::Entry::units));
     }
   }
+  std::vector<Figure> figures = {
+      Figure::measured("total", "unfiltered_ns", "timed", results::mean_estimate(ns), ns)};
   if (!late.empty()) {
     figures.push_back(Figure::measured("total", "late_ns", "timed", results::trimmed_estimate(late), late));
   }

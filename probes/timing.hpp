@@ -17,7 +17,7 @@ namespace probes {
 // Sizes batches and gauges so that the counter's step is a small part of each.
 instruments::BatchPlan batch_plan(const instruments::Clock& clock, std::uint64_t procs);
 
-// The worker's arguments for a series of about 10 ms, longer where the batches are.
+// The worker's arguments for a series of about 12 ms, longer where the batches are.
 std::vector<std::string> series_arguments(const instruments::Clock& clock,
                                           const instruments::BatchPlan& plan);
 Series series_of(const Records& records, const std::string& name, const instruments::BatchPlan& plan);
