@@ -45,6 +45,11 @@ foreach(folder IN LISTS folders ITEMS packaging)
   add_subdirectory(${folder})
 endforeach()
 
+# Under an emulator no speed matters, and these three take most of the build's time.
+if(CMAKE_CROSSCOMPILING AND GMPBENCH_TESTS)
+  set_property(TARGET results probes gmpbench APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
+
 if(GMPBENCH_TESTS)
   enable_testing()
   include(cmake/testing.cmake)

@@ -74,7 +74,7 @@ agrees_with_stepping() {
   [[ $(jq -c '[.results[].metric | select(startswith("perf:"))] | unique' user_reads.json) == \
     '["perf:cycles","perf:instructions"]' ]]
   [[ $(figure user_reads.json total perf:cycles status) == emulated ]]
-  jq -e '[.results[] | select(.metric | test("(ns|cycles)$"))] | length > 0 and all(.value == null)' user_reads.json
+  jq -e '[.results[] | select(.metric | test("(^|_|:)(ns|cycles)$"))] | length > 0 and all(.value == null)' user_reads.json
 }
 
 @test "more events than the PMU has counters take several passes" {

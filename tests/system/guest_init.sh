@@ -1,6 +1,6 @@
 #!/bin/sh
 # The first process of the guest that guest.bats boots. It runs one job, prints the files made, and powers off.
-busybox --install -s /bin
+/bin/busybox --install -s /bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
