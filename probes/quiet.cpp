@@ -113,13 +113,19 @@ std::vector<std::size_t> Filter::kept(const Series& series, std::vector<std::siz
   const auto cycles = [&](std::size_t index) {
     return entries[index].ticks / entries[index].ticks_per_cycle;
   };
-  std::vector<double> lengths(indices.size());
-  std::ranges::transform(indices, lengths.begin(), cycles);
-  const double lower = results::quantile(lengths, 0.25);
-  const double middle = results::median(lengths);
-  // Tukey's far fence, from the lower half alone, since interrupts may reach the upper quartile.
-  const double fence = middle + std::max(7 * (middle - lower), 0.03 * middle);
-  std::erase_if(indices, [&](std::size_t index) { return cycles(index) > fence; });
+  const auto quantile = [&](double share) {
+    std::vector<double> lengths(indices.size());
+    std::ranges::transform(indices, lengths.begin(), cycles);
+    return results::quantile(lengths, share);
+  };
+  const auto drop_above = [&](double fence) {
+    std::erase_if(indices, [&](std::size_t index) { return cycles(index) > fence; });
+  };
+  // Interrupts can reach most batches, so the plain cases go first. Then comes Tukey's far fence, taken from
+  // the lower half alone.
+  drop_above(1.5 * quantile(0.1));
+  const double middle = quantile(0.5);
+  drop_above(middle + std::max(7 * (middle - quantile(0.25)), 0.03 * middle));
   return indices;
 }
 

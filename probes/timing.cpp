@@ -22,13 +22,7 @@ double series_ticks(const Clock& clock, const BatchPlan& plan) {
 // A signal costs up to 20 µs in a virtual machine. The period is prime, to keep out of step with other
 // timers.
 constexpr std::uint64_t kSamplePeriodNs = 53'003;
-
-std::vector<std::string> sampling_arguments(const Clock& clock, const BatchPlan& plan, const Job& job) {
-  const double ticks = 1.5 * series_ticks(clock, plan);
-  return {
-      fmt::format("sampled_ticks={}", whole(ticks)), fmt::format("sample_period_ns={}", kSamplePeriodNs),
-      fmt::format("most_samples={}", (job.sizes.goroutines > 10'000 ? 100'000 : 5'000) * job.sizes.procs)};
-}
+constexpr std::uint64_t kMostSamples = 8192;  // from one worker
 
 double sum_of(std::span<const Series::Entry> entries, double Series::Entry::*member) {
   return std::transform_reduce(entries.begin(), entries.end(), 0.0, std::plus(), std::mem_fn(member));
@@ -78,11 +72,12 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
                              std::string_view program) {
   const BatchPlan plan = batch_plan(clock, job.sizes.procs);
   std::vector<std::string> arguments = series_arguments(clock, plan);
-  arguments.emplace_back("mode=time");
-  for (std::string& argument :
-       with_samples ? sampling_arguments(clock, plan, job) : std::vector<std::string>{"sampled_ticks=0"}) {
-    arguments.push_back(std::move(argument));
-  }
+  // The sampled series comes first, with or without samples, because for a program's first 10 ms or so sysmon
+  // wakes every 20 µs. That is no lasting cost.
+  arguments.insert(arguments.end(),
+                   {"mode=time", fmt::format("sampled_ticks={}", whole(1.5 * series_ticks(clock, plan))),
+                    fmt::format("sample_period_ns={}", with_samples ? kSamplePeriodNs : 0),
+                    fmt::format("most_samples={}", kMostSamples)});
   const Records records = run_worker(job, program, arguments);
 
   TimedWorker worker;
@@ -129,13 +124,10 @@ std::vector<Figure> unfiltered_figures(std::span<const TimedWorker> workers, con
   std::vector<double> late;
   for (const TimedWorker& worker : workers) {
     const std::span entries(worker.timed.entries());
-    // For a program's first milliseconds sysmon wakes every 20 µs, which is no lasting cost.
-    const auto later = entries.subspan(entries.size() > 2 ? entries.size() / 2 : 0);
-    if (const double units = sum_of(later, &Series::Entry::units); units > 0) {
-      ns.push_back(clock.ns(sum_of(later, &Series::Entry::ticks)) / units);
-    }
+    const double units = sum_of(entries, &Series::Entry::units);
+    ns.push_back(clock.ns(sum_of(entries, &Series::Entry::ticks)) / units);
     if (worker.late_ns) {
-      late.push_back(*worker.late_ns / sum_of(entries, &Series::Entry::units));
+      late.push_back(*worker.late_ns / units);
     }
   }
   std::vector<Figure> figures = {

@@ -33,8 +33,10 @@ void print_resident_bytes() {
 
 void take_samples(const Request& request, Workload& workload, std::uint64_t rounds) {
   const instruments::BatchPlan plan = batch_plan(request);
-  const int error = instruments::sampler::start(request.number("sample_period_ns"), request.number("procs"),
-                                                request.number("most_samples"));
+  const std::uint64_t period_ns = request.number("sample_period_ns");
+  const int error = period_ns == 0 ? 0
+                                   : instruments::sampler::start(period_ns, request.number("procs"),
+                                                                 request.number("most_samples"));
   instruments::sampler::Watcher watcher;
   const auto batches = run_batches(plan, rounds, request.number("sampled_ticks"), workload, watcher);
   for (const instruments::Sample& sample : instruments::sampler::stop()) {
@@ -50,6 +52,8 @@ void time_batches(const Request& request, Workload& workload) {
   const instruments::BatchPlan plan = batch_plan(request);
   const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
   print_resident_bytes();
+  // Longer batches, where they are short, leave fewer signals to land in the gauges.
+  take_samples(request, workload, rounds > 1 ? 4 * rounds : 1);
   const std::optional<std::uint64_t> late_before = workload.late_ns();
   instruments::NoWatcher unwatched;
   const auto batches = run_batches(plan, rounds, request.number("ticks"), workload, unwatched);
@@ -61,10 +65,6 @@ void time_batches(const Request& request, Workload& workload) {
   if (constexpr std::size_t kEnough = 100; batches.size() < kEnough) {
     NoWork nothing;
     print_batches("spare", run_batches(plan, 0, kEnough * plan.batch_ticks, nothing, unwatched));
-  }
-  if (request.number("sampled_ticks") != 0) {
-    // Longer batches, where they are short, leave fewer signals to land in the gauges.
-    take_samples(request, workload, rounds > 1 ? 4 * rounds : 1);
   }
 }
 

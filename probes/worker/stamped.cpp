@@ -86,6 +86,9 @@ void work(const Request& request) {
     const std::uint64_t ticks = request.number("ticks");
     const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
     SpanWatcher watcher(instruments::most_batches(plan, ticks), request.number("known_answer") != 0);
+    if (rounds > 1) {
+      run_batches(plan, rounds, ticks * 2 / 3, workload, watcher);  // until sysmon has settled down
+    }
     const auto batches = run_batches(plan, rounds, ticks, workload, watcher);
     print_batches("batch", batches);
     watcher.print(batches.size() - 1);

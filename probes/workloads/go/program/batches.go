@@ -69,18 +69,17 @@ func timeBatches(w workload) {
 	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns")}
 	rounds := roundsPerBatch(p, w)
 	recordResidentBytes()
+	if rounds > 1 {
+		takeSamples(p, 4*rounds, w)
+	} else {
+		takeSamples(p, 1, w)
+	}
 	begin, end := func(int) {}, func() {}
 	batches := runBatches(p, rounds, number("ticks"), w, begin, end)
 	const enough = 100
 	if len(batches) < enough {
 		nothing := workload{func(uint64) {}, func() uint64 { return 0 }}
 		recordBatches("spare", runBatches(p, 0, enough*p.batchTicks, nothing, begin, end))
-	}
-	if number("sampled_ticks") != 0 {
-		if rounds > 1 {
-			rounds *= 4
-		}
-		takeSamples(p, rounds, w)
 	}
 	recordBatches("batch", batches)
 }

@@ -20,7 +20,7 @@ type workload struct {
 var (
 	arguments = map[string]string{}
 	// Printing waits until the end, since a write is a system call that can move the P to another thread.
-	records []byte
+	records = make([]byte, 0, 1<<20)
 )
 
 func fail(problem any) {
