@@ -3,6 +3,7 @@ project(gmpbench VERSION 0.1.0 DESCRIPTION "What a goroutine switch costs, phase
 
 option(GMPBENCH_TESTS "Build the tests" OFF)
 option(GMPBENCH_WERROR "Treat warnings as errors" OFF)
+option(GMPBENCH_QUICK_BUILD "Optimise only the workers, which are what is measured" OFF)
 set(GMPBENCH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 set(GMPBENCH_SYSROOT "" CACHE PATH "The other architecture's libraries; if set, its workers are built too")
 
@@ -32,6 +33,9 @@ set(GMPBENCH_WORKER_DIR ${GMPBENCH_LIBEXEC_DIR}/${GMPBENCH_ARCH})
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>" $<$<BOOL:${GMPBENCH_WERROR}>:-Werror>)
+if(GMPBENCH_ARCH STREQUAL "arm64")
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>)  # notes on what GCC did before version 10
+endif()
 if(GMPBENCH_SANITIZE)
   add_compile_options(-g -fsanitize=${GMPBENCH_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${GMPBENCH_SANITIZE})
@@ -45,8 +49,7 @@ foreach(folder IN LISTS folders ITEMS packaging)
   add_subdirectory(${folder})
 endforeach()
 
-# Under an emulator no speed matters, and these three take most of the build's time.
-if(CMAKE_CROSSCOMPILING AND GMPBENCH_TESTS)
+if(GMPBENCH_QUICK_BUILD)
   set_property(TARGET results probes gmpbench APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 

@@ -2,7 +2,6 @@
 install(TARGETS gmpbench RUNTIME DESTINATION bin)
 # Installed as plain files, so that --strip leaves the symbols that the instruments look up.
 set(everyone_may_run OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${everyone_may_run})
 install(DIRECTORY ${GMPBENCH_LIBEXEC_DIR} DESTINATION libexec
   FILE_PERMISSIONS ${everyone_may_run} DIRECTORY_PERMISSIONS ${everyone_may_run})
 
@@ -18,7 +17,6 @@ set(CPACK_PACKAGE_CONTACT "The gmpbench project")
 set(CPACK_PACKAGE_DESCRIPTION "gmpbench has its own Go-style runtime, and measures the three phases of a goroutine
 switch separately: goroutine to g0, scheduling, and g0 to goroutine.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${everyone_may_run})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS golang-go)

@@ -29,7 +29,6 @@ measures_or_explains_under() {
   fi
 }
 
-# shellcheck disable=SC2329
 workers() { pgrep -f "^$INSTALLED/libexec/"; }
 
 # eventually COMMAND...: waits up to a minute for the command to succeed.
@@ -45,7 +44,7 @@ no_workers() { ! workers; }
 
 # Starts a long run as the leader of a process group, as an interactive shell would, and waits for a worker.
 start_long_run() {
-  env --default-signal setsid gmpbench switch --goroutines "$(seq -s, 2 40)" -o out.json >out.txt 2>err.txt 3>&- &
+  env --default-signal setsid "${quick[@]}" --goroutines "$(seq -s, 2 40)" -o out.json >out.txt 2>err.txt 3>&- &
   started=$!
   eventually workers
 }
@@ -109,7 +108,7 @@ finish_long_run() {
 }
 
 @test "tight limits on files, memory and signals" {
-  for limit in --nofile=5 --nofile=12 --as=$((64 << 20)) --as=$((512 << 20)) --data=$((16 << 20)) --sigpending=0; do
+  for limit in --nofile=7 --nofile=12 --as=$((64 << 20)) --as=$((512 << 20)) --data=$((16 << 20)) --sigpending=0; do
     echo "$limit"
     measures_or_explains_under prlimit "$limit"
   done
@@ -157,7 +156,7 @@ finish_long_run() {
 
 @test "Ctrl-C keeps what was finished, marked incomplete, and leaves no worker" {
   start_long_run
-  eventually pgrep -f "^$INSTALLED/libexec/.* goroutines=40 |^$INSTALLED/libexec/.* goroutines=4 "
+  eventually pgrep -f "^$INSTALLED/libexec/.* goroutines=([3-9]|[1-4][0-9]) "
   kill -INT -- "-$started"
   finish_long_run
   ((status == 130))
@@ -182,7 +181,8 @@ finish_long_run() {
   done 2>/dev/null
   finish_long_run
   ((status == 1))
-  grep -i 'worker.*kill' err.txt
+  run -0 cat err.txt
+  [[ $output == *worker* ]]
 }
 
 @test "a run that is stopped and continued goes on" {

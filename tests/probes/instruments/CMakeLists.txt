@@ -1,2 +1,2 @@
-include(machine.cmake OPTIONAL)
-include(counters.cmake OPTIONAL)
+include(machine.cmake)
+include(counters.cmake)

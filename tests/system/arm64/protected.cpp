@@ -11,7 +11,6 @@
 
 #include "probes/workloads/catalog.hpp"
 
-// NOLINTNEXTLINE(readability-identifier-naming): the linker's names
 extern "C" char __executable_start, etext;
 extern "C" void without_pad();
 extern "C" void with_bad_signature(std::uint64_t salt);
