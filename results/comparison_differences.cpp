@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "results/comparison.hpp"
 #include "results/groups.hpp"
@@ -27,8 +28,7 @@ constexpr Watched watched[] = {{"compiler", &Run::tool, "compiler"},
                                {"hypervisor", &Run::machine, "hypervisor"},
                                {"SMT", &Run::machine, "smt"},
                                {"governor", &Run::machine, "governor"},
-                               {"kernel", &Run::machine, "kernel"},
-                               {"mitigations", &Run::machine, "mitigations"}};
+                               {"kernel", &Run::machine, "kernel"}};
 
 std::string abridged(std::vector<std::string> items, std::string_view separator) {
   if (items.size() > most_listed) {
@@ -56,6 +56,33 @@ void add_difference(std::vector<std::string>& lines, const Comparison& compariso
     parts.push_back(fmt::format("{} ({})", shortened(group.front().first, 200), abridged(names, ", ")));
   }
   lines.push_back(fmt::format("Different {}: {}.", title, abridged(parts, "; ")));
+}
+
+// The fact lists them all, as "name: state | name: state".
+std::map<std::string, std::string> mitigations_of(const Run& run) {
+  std::map<std::string, std::string> states;
+  std::istringstream list(fact_text(run.machine, "mitigations"));
+  for (std::string name, state;
+       std::getline(list >> std::ws, name, ':') && std::getline(list >> std::ws, state, '|');)
+    states[name] = state.erase(state.find_last_not_of(' ') + 1);
+  return states;
+}
+
+// Names the mitigations that differ. Their states would fill the screen.
+void add_mitigations(std::vector<std::string>& lines, const Comparison& comparison) {
+  std::map<std::pair<std::string, std::string>, std::size_t> holders;
+  std::size_t runs = 0;
+  for (const Side& side : comparison.sides) {
+    for (const Run* run : runs_of(side)) {
+      ++runs;
+      for (const auto& state : mitigations_of(*run)) ++holders[state];
+    }
+  }
+  std::erase_if(holders, [runs](const auto& held) { return held.second == runs; });
+  if (holders.empty()) return;
+  lines.push_back(
+      fmt::format("Different mitigations: {}.",
+                  abridged(distinct(holders, [](const auto& held) { return held.first.first; }), ", ")));
 }
 
 std::string cycles_kind(const Measurement& one) {
@@ -98,6 +125,7 @@ std::vector<std::string> differences_of(const Comparison& comparison) {
       return text.empty() ? "not recorded" : text;
     });
   }
+  add_mitigations(lines, comparison);
   add_difference(lines, comparison, "kinds of cycles", cycles_kind);
   for (const std::string& runtime :
        distinct(comparison.matches, [](const Match& match) { return match.base.about().runtime; })) {

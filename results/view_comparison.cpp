@@ -62,7 +62,7 @@ std::vector<std::string_view> judged_phases(const Match& match) {
   auto phases = phases_of(all);
   std::erase_if(phases, [&](std::string_view phase) {
     return phase != "total" && std::none_of(all.begin(), all.end(), [&](const Measurement& one) {
-             return one.value(phase, match.metric).has_value();
+             return !figure_cell(one, phase, match.metric).text.empty();
            });
   });
   if (std::find(phases.begin(), phases.end(), "total") == phases.end()) phases.emplace_back("total");
@@ -85,7 +85,14 @@ Grid sides_as_columns(const Comparison& comparison, const Match& match) {
     add_contrast_columns(grid, match.metric, comparison.sides[entry.side].name);
   const auto add_row = [&](const std::string& title, std::string_view phase, std::string_view metric) {
     std::vector<Text> row{title, value_cell(match.base.pooled(phase, metric))};
-    for (const Entry& entry : match.others) append(row, contrast_cells({match, entry.cohort, phase, metric}));
+    for (const Entry& entry : match.others) {
+      append(row, contrast_cells({match, entry.cohort, phase, metric}));
+      // The clock speed drifts from run to run by more than one run's interval shows.
+      if (metric == "ns" && match.metric == "cycles" && !comparison.metric_chosen) {
+        row.back() = {"not judged", Tone::faint};
+        row[row.size() - 3].tone = Tone::plain;
+      }
+    }
     if (title == "total") emphasise(row);
     grid.rows.push_back(std::move(row));
   };

@@ -22,12 +22,30 @@ struct Gap {
   std::size_t measurement;
 };
 
-std::string_view kind_of(const Row& row) {
-  if (is_counter(row.metric)) return row.metric;
-  if (row.metric.starts_with("alone_")) return row.phase == "lr_save" ? "lr_save" : "alone";
+// Where in the tables a row belongs.
+std::string kind_of(const Row& row) {
+  if (row.phase == "lr_save") return "lr_save";
+  if (is_counter(row.metric)) return row.metric + (row.phase == "total" ? "" : " by phase");
+  if (row.metric.starts_with("alone_")) return "times alone";
   if (row.metric == "instructions" || row.metric == "locked_ops") return "counts";
-  if (row.metric == "ns" || row.metric == "cycles" || row.metric == "unfiltered_ns") return "times";
+  if (row.metric == "ns" || row.metric == "cycles") return row.phase == "total" ? "times" : "phases";
   return row.metric;
+}
+
+// "perf:cycles, counts", leaving out a kind that another implies.
+std::string kinds_text(const std::vector<Gap>& gaps) {
+  auto kinds = distinct(gaps, [](const Gap& gap) { return kind_of(*gap.row); });
+  const std::set<std::string> all(kinds.begin(), kinds.end());
+  std::erase_if(kinds, [&](const std::string& kind) {
+    if (kind.ends_with(" by phase")) return all.contains(kind.substr(0, kind.find(' ')));
+    return all.contains("times") && (kind == "phases" || kind == "times alone");
+  });
+  return kinds.size() <= most_names ? fmt::format("{}", fmt::join(kinds, ", ")) : "figures";
+}
+
+// A summary has no column for the others, and so no gap to explain.
+bool is_summarised(const Row& row) {
+  return row.metric == "ns" || (row.phase == "total" && row.metric != "unfiltered_ns");
 }
 
 // The names, if they are few and do not cover everything anyway.
@@ -60,11 +78,12 @@ void add_machines(Document& document, Measurements measurements) {
   }
 }
 
-void add_reasons(Document& document, Measurements measurements) {
+void add_reasons(Document& document, Measurements measurements, Detail detail) {
   std::vector<Gap> gaps;
   for (std::size_t index = 0; index < measurements.size(); ++index) {
     for (const Row* row : measurements[index].rows) {
-      if (row->status != Status::ok) gaps.push_back({row, index});
+      if (row->status != Status::ok && (detail == Detail::full || is_summarised(*row)))
+        gaps.push_back({row, index});
     }
   }
   auto groups = group_by(gaps, [](const Gap& gap) { return std::tie(gap.row->status, gap.row->reason); });
@@ -80,12 +99,12 @@ void add_reasons(Document& document, Measurements measurements) {
     const Row& row = *group.front().row;
     std::vector<std::string> scope{
         few_names(group, scenario_count, [](const Gap& gap) { return gap.row->scenario; }),
-        few_names(group, variant_count, [&](const Gap& gap) { return variants[gap.measurement]; }),
-        row.status == Status::unavailable
-            ? few_names(group, SIZE_MAX, [](const Gap& gap) { return kind_of(*gap.row); })
-            : ""};
+        few_names(group, variant_count, [&](const Gap& gap) { return variants[gap.measurement]; })};
     std::erase(scope, "");
-    std::string line = (row.status == Status::unresolved ? "? " : "") + std::string(name_of(row.status));
+    std::string line(name_of(row.status));
+    if (row.status == Status::unresolved) line.insert(0, "? ");
+    if (row.status == Status::unavailable || row.status == Status::disturbed)
+      line.insert(0, kinds_text(group) + " ");
     if (!scope.empty()) line += fmt::format(" ({})", fmt::join(scope, "; "));
     if (!row.reason.empty()) line += ": " + row.reason;
     document.emplace_back(Text(line, row.status == Status::disturbed ? Tone::warning : Tone::faint));

@@ -194,7 +194,12 @@ void add_side_by_side(Document& document, Measurements measurements) {
   if (std::any_of(measurements.begin(), measurements.end(), [&](const Measurement& one) {
         return !ratio_cell(measurements.front(), one, "total").text.empty();
       })) {
-    legend += "Ratios are of cycles (of ns across CPU models), to the first. ";
+    const bool in_cycles = std::all_of(measurements.begin(), measurements.end(), [&](const Measurement& one) {
+      return one.about().cpu_model == measurements.front().about().cpu_model && one.value("total", "cycles");
+    });
+    legend += in_cycles
+                  ? "Ratios are of cycles, to the first. "
+                  : "Ratios are to the first: of cycles if both have them on one CPU model, else of ns. ";
   }
   if (std::any_of(measurements.begin(), measurements.end(),
                   [](const Measurement& one) { return has_figure(one, "alone_cycles"); })) {

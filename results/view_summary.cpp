@@ -85,10 +85,19 @@ void add_other_metrics(Document& document, Measurements all, const std::vector<s
     const Row& row = all[index].about();
     if (!roomy && counts[row.scenario].size() == 1 && !all[index].value("total", "late_ns")) continue;
     shown.push_back(all[index]);
-    names.push_back(fmt::format("{}  {}  {}", row.scenario, sizes_title(row), variants[index]));
-    names.back().erase(names.back().find_last_not_of(' ') + 1);
+    names.push_back(fmt::format("{}, {}{}{}", row.scenario, sizes_title(row),
+                                variants[index].empty() ? "" : ", ", variants[index]));
   }
-  document.emplace_back(other_totals(shown, names, roomy));
+  const Grid grid = tidied(other_totals(shown, names, roomy));
+  if (grid.rows.size() != 1) {
+    document.emplace_back(grid);
+    return;
+  }
+  std::string line = grid.rows[0][0].text + ":";
+  for (std::size_t index = 1; index < grid.columns.size(); ++index)
+    line += fmt::format(" {} {},", grid.rows[0][index].text, grid.columns[index].title);
+  line.back() = '.';
+  document.emplace_back(Text(line));
 }
 
 }  // namespace
@@ -108,7 +117,7 @@ void add_summary(Document& document, Measurements measurements) {
   document.emplace_back(Text(
       units_line(all) + (disturbed ? " ! is disturbed." : "") + " Every figure is in --format csv and json.",
       Tone::faint));
-  add_reasons(document, all);
+  add_reasons(document, all, Detail::summary);
 }
 
 }  // namespace results

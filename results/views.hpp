@@ -32,7 +32,8 @@ void add_contrasts(Document& document, const Comparison& comparison);
 void add_machines(Document& document, Measurements measurements);
 
 // Why figures are missing or in doubt, each reason once.
-void add_reasons(Document& document, Measurements measurements);
+enum class Detail { full, summary };
+void add_reasons(Document& document, Measurements measurements, Detail detail = Detail::full);
 
 // Says so if a run was cut short, or there is nothing to show.
 void add_completeness(Document& document, std::span<const Run> runs);

@@ -72,6 +72,8 @@ TEST(Comparison, JudgesCyclesOnOneCpuModel) {
   EXPECT_EQ(Pair(run_of(), run_of({.schedule = 80})).contrast().verdict, "faster");
   EXPECT_EQ(Pair(run_of(), run_of({.schedule = 101})).contrast().verdict, "no clear difference");
   EXPECT_EQ(Pair(run_of(), run_of({.gigahertz = 3})).contrast().verdict, "no clear difference");
+  EXPECT_THAT(Pair(run_of(), run_of({.gigahertz = 2})).table(),
+              ContainsRegex("\ntotal ns +100.0 +200.0 +2.000× .* not judged\n"));
   EXPECT_THAT(Pair(run_of(), run_of({.schedule = 124})).table(),
               ContainsRegex("\ntotal +400.0 +424.0 +1.060× +1.056 to 1.064 +slower\n"));
 }
@@ -161,6 +163,15 @@ TEST(Comparison, PointsOutDifferencesThatMatter) {
                           "Different hypervisor: not recorded (base); KVM (head).",
                           "Different SMT: on (base); off (head).",
                           "Different kinds of cycles: estimated (base); counted (head)."));
+}
+
+TEST(Comparison, NamesOnlyTheMitigationsThatDiffer) {
+  results::Run base = run_of();
+  results::Run head = run_of();
+  base.machine["mitigations"] = "mds: Vulnerable | spectre_v1: Mitigation: barriers | tsa: Vulnerable";
+  head.machine["mitigations"] = "mds: Mitigation: Clear buffers | spectre_v1: Mitigation: barriers";
+  EXPECT_THAT(results::differences_of(Pair(base, head).comparison),
+              ElementsAre("Different mitigations: mds, tsa."));
 }
 
 TEST(Comparison, RefusesSidesWithNothingInCommonAndUnknownMetrics) {

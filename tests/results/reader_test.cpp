@@ -2,8 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
+#include "results/measurement.hpp"
 #include "results/text.hpp"
 #include "results/writers.hpp"
 #include "tests/results/examples.hpp"
@@ -37,6 +40,30 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
     text.replace(at, from.size(), to);
   return text;
+}
+
+// From a real run. Every release must read it, so it is never written again.
+TEST(Reader, ReadsSchema1) {
+  std::ostringstream text;
+  text << std::ifstream(FIXTURES "/schema1.json").rdbuf();
+  const auto runs = read_runs(text.str());
+  ASSERT_EQ(runs.size(), 1);
+  EXPECT_TRUE(runs[0].complete);
+  EXPECT_EQ(runs[0].rows.size(), 30);
+  EXPECT_EQ(fact_text(runs[0].tool, "compiler"), "GNU 12.2.0");
+  EXPECT_EQ(fact_number(runs[0].machine, "quiet_floor"), 0.13345379045174266);
+
+  const Measurement measurement = measurements_of(runs).at(0);
+  const Row& total = *measurement.find("total", "cycles");
+  EXPECT_EQ(workload_title(total), "chan-pingpong, 2 goroutines on 1 P");
+  EXPECT_EQ(total.value, 526.9509320163623);
+  EXPECT_EQ(total.low, 526.110898591769);
+  EXPECT_EQ(total.high, 527.7909654409557);
+  EXPECT_EQ(total.method, "timed-estimated");
+  EXPECT_EQ(total.samples.size(), 24);
+  EXPECT_EQ(measurement.value("total", "locked_ops"), 16.125);
+  EXPECT_EQ(measurement.find("g_to_g0", "ns")->status, Status::unresolved);
+  EXPECT_EQ(measurement.value("g_to_g0", "ns"), std::nullopt);
 }
 
 TEST(Reader, ReadsTheSameHoweverTheFileWasSaved) {

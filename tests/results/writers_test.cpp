@@ -100,6 +100,17 @@ TEST(Table, SaysWhatIsDisturbedOrIncomplete) {
   EXPECT_EQ(table({}), "No measurements.\n");
 }
 
+TEST(Table, ExplainsOnlyTheGapsThatItShows) {
+  const auto without = [](const char* metric, const char* reason) {
+    return with_times({{}, {}, true, {row_of({.scenario = "syscall"}, "schedule", metric, 1, 0, "sampled")}},
+                      Status::unavailable, reason);
+  };
+  results::Run run = joined(without("ns", "no switch"), without("alone_ns", "no stamps"));
+  EXPECT_THAT(table(run), HasSubstr("\nphases unavailable: no switch\ntimes alone unavailable: no stamps\n"));
+  run = joined(joined(run, run_of()), run_of({.scenario = "yield"}));
+  EXPECT_THAT(table(run), testing::EndsWith("\nphases unavailable (syscall): no switch\n"));
+}
+
 TEST(Table, SummarisesManyScenariosOnOneScreen) {
   results::Run run;
   for (int index = 0; index < 16; ++index)
