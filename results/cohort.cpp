@@ -105,7 +105,7 @@ std::vector<Cohort> cohorts_of(Measurements measurements, Models models) {
     const bool mixed = distinct(group, [](const Measurement& one) {
                          return std::string_view(one.about().cpu_model);
                        }).size() > 1;
-    cohorts.push_back({std::move(group), mixed});
+    cohorts.push_back({std::move(group), mixed, {}});
   }
   return cohorts;
 }

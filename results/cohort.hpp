@@ -31,6 +31,7 @@ struct Pooled {
 struct Cohort {
   std::vector<Measurement> members;
   bool mixed_models = false;
+  std::string title;  // given by a comparison
 
   [[nodiscard]] const Row& about() const { return members.front().about(); }
   [[nodiscard]] Pooled pooled(std::string_view phase, std::string_view metric) const;

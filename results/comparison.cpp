@@ -25,6 +25,21 @@ constexpr Likeness rounds[] = {{true, true, true},   {true, true, false},  {true
                                {true, false, false}, {false, true, true},  {false, false, true},
                                {false, true, false}, {false, false, false}};
 
+// A title has the version, architecture or label only where the side has the workload in several.
+std::vector<Cohort> titled_cohorts(const Side& side) {
+  std::vector<Cohort> cohorts = cohorts_of(side.measurements, Models::pooled);
+  for (Cohort& cohort : cohorts)
+    cohort.title = printable(workload_title(cohort.about()) + ", " + cohort.about().runtime);
+  for (const auto column : {&Row::runtime_version, &Row::arch, &Row::label}) {
+    std::map<std::string, std::set<std::string_view>> values;
+    for (const Cohort& cohort : cohorts) values[cohort.title].insert(cohort.about().*column);
+    for (Cohort& cohort : cohorts) {
+      if (values[cohort.title].size() > 1) cohort.title += ", " + printable(cohort.about().*column);
+    }
+  }
+  return cohorts;
+}
+
 // Moves each cohort that has exactly one counterpart, and no rival for it, into that match.
 void pair_up(std::vector<Match>& matches, std::size_t side, std::vector<Cohort>& cohorts, Likeness like) {
   const auto key = [like](const Cohort& cohort) {
@@ -77,9 +92,9 @@ std::string stored_metric(const Comparison& comparison, std::string_view wanted)
 [[noreturn]] void refuse_strangers(const std::vector<Side>& sides) {
   std::string message = "nothing in common: runtime, scenario and sizes must agree";
   for (const Side& side : std::span(sides).first(std::min<std::size_t>(sides.size(), 4))) {
-    const std::vector<Cohort> cohorts = cohorts_of(side.measurements, Models::pooled);
+    const std::vector<Cohort> cohorts = titled_cohorts(side);
     message += fmt::format("\n{} has {}", printable(side.name),
-                           cohorts.empty() ? "no measurements" : entry_title(side, cohorts.front()));
+                           cohorts.empty() ? "no measurements" : cohorts.front().title);
     if (cohorts.size() > 1) message += fmt::format(", and {} more", cohorts.size() - 1);
   }
   throw std::invalid_argument(message);
@@ -140,11 +155,11 @@ const Entry* Match::of_side(std::size_t side) const {
 Comparison compare(std::vector<Side> sides, std::string_view metric) {
   Comparison comparison{std::move(sides), {}, {}, !metric.empty(), {}};
   std::vector<Match> matches;
-  for (Cohort& cohort : cohorts_of(comparison.sides.at(0).measurements, Models::pooled)) {
+  for (Cohort& cohort : titled_cohorts(comparison.sides.at(0))) {
     matches.push_back({std::move(cohort), {}, {}});
   }
   for (std::size_t side = 1; side < comparison.sides.size(); ++side) {
-    std::vector<Cohort> cohorts = cohorts_of(comparison.sides[side].measurements, Models::pooled);
+    std::vector<Cohort> cohorts = titled_cohorts(comparison.sides[side]);
     for (const Likeness like : rounds) {
       if (!cohorts.empty()) pair_up(matches, side, cohorts, like);
     }
@@ -170,20 +185,5 @@ Contrast::Contrast(const Match& match, const Cohort& cohort, std::string_view ph
       other(cohort.pooled(phase, metric)),
       ratio(ratio_of(base, other)),
       verdict(verdict_of(base, other, measures_speed(metric, same_model(match.base, cohort)))) {}
-
-std::string entry_title(const Side& side, const Cohort& cohort) {
-  const Row& row = cohort.about();
-  std::string title = fmt::format("{}, {}", workload_title(row), row.runtime);
-  for (const auto column : {&Row::runtime_version, &Row::arch, &Row::label}) {
-    const auto is_rival = [&](const Measurement& one) {
-      return one.about().*column != row.*column && Workload(one.about()) == Workload(row) &&
-             one.about().runtime == row.runtime;
-    };
-    if (column == &Row::label && row.label == row.cpu_model) continue;
-    if (std::any_of(side.measurements.begin(), side.measurements.end(), is_rival))
-      title += ", " + row.*column;
-  }
-  return printable(title);
-}
 
 }  // namespace results

@@ -85,9 +85,4 @@ std::optional<double> floor_gap(const Match& match, const Cohort& cohort, const 
 // What differs between the sides and bears on their figures, a sentence each.
 std::vector<std::string> differences_of(const Comparison& comparison);
 
-// chan-pingpong, 2 goroutines on 1 P, gmp; also the version, architecture and label where the side has
-// several.
-
-std::string entry_title(const Side& side, const Cohort& cohort);
-
 }  // namespace results

@@ -67,11 +67,10 @@ class Judge {
     for (const Match& match : comparison_.matches) {
       for (std::size_t side = 1; side < comparison_.sides.size(); ++side) {
         const Entry* entry = match.of_side(side);
-        entry != nullptr ? judge(match, *entry) : missing(0, match.base, "missing from " + name(side));
+        entry != nullptr ? judge(match, *entry) : missing(match.base, "missing from " + name(side));
       }
     }
-    for (const Entry& entry : comparison_.unmatched)
-      missing(entry.side, entry.cohort, "only in " + name(entry.side));
+    for (const Entry& entry : comparison_.unmatched) missing(entry.cohort, "only in " + name(entry.side));
     if (gate_.findings.empty()) check_complete();
     if (totals_ == 0) {
       throw std::invalid_argument(fmt::format("there is no total in {} to gate on; choose another --metric",
@@ -85,9 +84,8 @@ class Judge {
  private:
   [[nodiscard]] std::string name(std::size_t side) const { return printable(comparison_.sides[side].name); }
 
-  void missing(std::size_t side, const Cohort& cohort, const std::string& cause) {
-    gate_.findings.push_back(
-        {false, fmt::format("{}: {}", entry_title(comparison_.sides[side], cohort), cause)});
+  void missing(const Cohort& cohort, const std::string& cause) {
+    gate_.findings.push_back({false, fmt::format("{}: {}", cohort.title, cause)});
   }
 
   // Runs that stopped early may all lack the same totals.
@@ -126,8 +124,7 @@ class Judge {
     ++totals_;
     const auto find = [&](bool regression, const std::string& text) {
       gate_.findings.push_back(
-          {regression, fmt::format("{}, in {}: {}", entry_title(comparison_.sides[entry.side], entry.cohort),
-                                   name(entry.side), text)});
+          {regression, fmt::format("{}, in {}: {}", entry.cohort.title, name(entry.side), text)});
     };
     if (const std::string cause = obstacle(entry, total); !cause.empty()) {
       return find(false, cause + (stand_in ? "; try --metric instructions" : ""));

@@ -120,10 +120,16 @@ std::string json_object(const Facts& facts) {
   return fmt::format("{{{}}}", fmt::join(members, ", "));
 }
 
+void add_json_line(std::string& text, std::string_view element) {
+  text.append(text.ends_with('[') ? "\n    " : ",\n    ") += element;
+}
+
+void end_json_lines(std::string& text) { text += text.ends_with('[') ? "]" : "\n  ]"; }
+
 std::string json_lines(std::span<const std::string> elements) {
   std::string text = "[";
-  for (const std::string& element : elements) text.append(text.size() == 1 ? "\n    " : ",\n    ") += element;
-  text += elements.empty() ? "]" : "\n  ]";
+  for (const std::string& element : elements) add_json_line(text, element);
+  end_json_lines(text);
   return text;
 }
 

@@ -40,4 +40,8 @@ std::string json_object(const Facts& facts);
 // A top-level member's array, with one element, already JSON, on each line.
 std::string json_lines(std::span<const std::string> elements);
 
+// The same in steps, after a "[", for an array too long to hold twice.
+void add_json_line(std::string& text, std::string_view element);
+void end_json_lines(std::string& text);
+
 }  // namespace results

@@ -225,8 +225,7 @@ void add_unmatched(Document& document, const Comparison& comparison) {
   document.emplace_back(Heading{"Not compared"});
   Grid grid{{{"measurement", Column::words}, {"only in", Column::words}}, {}};
   for (const Entry& entry : comparison.unmatched) {
-    const Side& side = comparison.sides[entry.side];
-    grid.rows.push_back({entry_title(side, entry.cohort), side.name});
+    grid.rows.push_back({entry.cohort.title, comparison.sides[entry.side].name});
   }
   document.emplace_back(std::move(grid));
 }
@@ -249,8 +248,8 @@ Document comparison_head(const Comparison& comparison) {
 void add_contrasts(Document& document, const Comparison& comparison) {
   const bool as_columns = comparison.sides.size() <= most_sides_as_columns;
   for (const Match& match : comparison.matches) {
-    document.emplace_back(Heading{fmt::format("{}, per {}", entry_title(comparison.sides.front(), match.base),
-                                              per_title(match.base.members.front().per()))});
+    document.emplace_back(
+        Heading{fmt::format("{}, per {}", match.base.title, per_title(match.base.members.front().per()))});
     document.emplace_back(as_columns ? sides_as_columns(comparison, match)
                                      : sides_as_rows(comparison, match));
   }

@@ -129,15 +129,14 @@ std::string write_comparison_json(const Comparison& comparison, Style /*style*/)
                     json_members({{"name", side.name}, {"runs", std::uint64_t{runs_of(side).size()}}}),
                     fmt::join(distinct(models, json_value), ", ")));
   }
-  std::vector<std::string> rows;
+  std::string text = fmt::format(
+      "{{\n  \"comparison\": 1,\n  \"sides\": {},\n  \"differences\": {},\n  \"gate\": {},\n  \"rows\": [",
+      json_lines(sides), json_lines(distinct(differences_of(comparison), json_value)),
+      json_gate(comparison.gate));
   for_each_contrast(comparison,
-                    [&rows](const Fields& fields) { rows.push_back("{" + json_members(fields) + "}"); });
-  return fmt::format(
-             "{{\n  \"comparison\": 1,\n  \"sides\": {},\n  \"differences\": {},\n  \"gate\": {},\n  "
-             "\"rows\": ",
-             json_lines(sides), json_lines(distinct(differences_of(comparison), json_value)),
-             json_gate(comparison.gate)) +
-         json_lines(rows) + "\n}\n";
+                    [&text](const Fields& fields) { add_json_line(text, "{" + json_members(fields) + "}"); });
+  end_json_lines(text);
+  return std::move(text) + "\n}\n";
 }
 
 }  // namespace results

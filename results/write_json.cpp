@@ -50,11 +50,12 @@ std::string write_json(Runs runs, Style /*style*/) {
                   json_object(shared_facts(runs, &Run::tool)), json_object(shared_facts(runs, &Run::machine)),
                   std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.complete; }));
   if (runs.size() > 1) text += "  \"runs\": " + json_runs(runs) + ",\n";
-  std::vector<std::string> rows;
+  text += "  \"results\": [";
   for (const Run& run : runs) {
-    for (const Row& row : run.rows) rows.push_back(json_row(row));
+    for (const Row& row : run.rows) add_json_line(text, json_row(row));
   }
-  return text + "  \"results\": " + json_lines(rows) + "\n}\n";
+  end_json_lines(text);
+  return std::move(text) + "\n}\n";
 }
 
 }  // namespace results
