@@ -9,11 +9,9 @@
 namespace probes {
 namespace {
 
-using namespace std::chrono_literals;
 using results::Status;
 
 constexpr std::size_t kFewestTurns = 2;
-constexpr auto kUsualTime = 1700ms;
 
 constexpr std::string_view kDisturbed =
     "too few batches ran on a quiet core; try a longer --max-time, another --pin or a less busy machine";
@@ -80,10 +78,16 @@ bool Timing::has_enough(std::size_t quiet_workers, std::size_t workers) const {
   return quiet_workers >= std::max<std::size_t>(2, std::min(workers / 2, 6 * workers / turns_));
 }
 
-bool Timing::wants_more(const QuietFloor& floor) const {
+bool Timing::wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_time) const {
   const Filter filter = filter_for(job_, floor.level());
-  return spent_ < kUsualTime || !has_enough(totals(floor).ns.size(), timed_.size()) ||
-         (has_stamps() && !has_enough(alone_of(stamped_, clock_, filter)[kGToG0].ns.size(), stamped_.size()));
+  const std::vector<double> cycles = totals(floor).cycles;
+  if (spent_ < usual_time || !has_enough(cycles.size(), timed_.size()) ||
+      (has_stamps() && !has_enough(alone_of(stamped_, clock_, filter)[kGToG0].ns.size(), stamped_.size()))) {
+    return true;
+  }
+  // Where processes differ widely though each is steady, more of them help.
+  const results::Estimate estimate = estimate_across_workers(cycles);
+  return filter.drop_interrupted && estimate.high > 1.015 * estimate.value && spent_ < 4 * usual_time;
 }
 
 bool Timing::has_time(std::chrono::nanoseconds max_time) const {
@@ -104,7 +108,7 @@ std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
     const std::vector<double>& samples = metric == "ns" ? totals.ns : totals.cycles;
     const Figure total =
         disturbed_unless(quiet, Figure::measured("total", metric, method_for("timed", metric),
-                                                 results::trimmed_estimate(samples), samples));
+                                                 estimate_across_workers(samples), samples));
     figures.push_back(total);
     if (job_.has_phases()) {
       add_shares(figures, total, filter);

@@ -17,8 +17,8 @@ class Timing {
   // Runs a few fresh workers, and adds their quiet checks to the floor.
   void take_turn(QuietFloor& floor);
 
-  // Whether more turns are worth their time, and whether `max_time` leaves room for one.
-  [[nodiscard]] bool wants_more(const QuietFloor& floor) const;
+  // Turns are wanted for the usual time, and then until enough workers were quiet and agree.
+  [[nodiscard]] bool wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_time) const;
   [[nodiscard]] bool has_time(std::chrono::nanoseconds max_time) const;
 
   // Runs one more worker where goroutines are many enough to weigh.

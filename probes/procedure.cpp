@@ -109,11 +109,13 @@ class Procedure {
   }
 
   void time_interleaved(std::vector<Measurement>& group) {
+    // A survey of many jobs trades a little precision for time.
+    const std::chrono::milliseconds usual_time(jobs_.size() > 4 ? 1100 : 1700);
     const auto has_time = [&](const Measurement& one) {
       return one.timing && one.timing->has_time(settings_.max_time);
     };
     const auto wants_more = [&](const Measurement& one) {
-      return has_time(one) && one.timing->wants_more(floor_of(*one.job));
+      return has_time(one) && one.timing->wants_more(floor_of(*one.job), usual_time);
     };
     for (int turn = 1; turn <= 2 || std::ranges::any_of(group, wants_more); ++turn) {
       for (Measurement& one : group) {

@@ -5,8 +5,6 @@
 #include <limits>
 #include <numeric>
 
-#include "results/statistics.hpp"
-
 namespace probes {
 namespace {
 
@@ -136,5 +134,14 @@ std::vector<std::size_t> Filter::kept(const Series& series) const {
 }
 
 bool is_enough(std::size_t kept, std::size_t out_of) { return kept > 0 && kept * 10 >= out_of; }
+
+results::Estimate estimate_across_workers(std::span<const double> samples) {
+  const auto margin = [](const results::Estimate& estimate) {
+    return estimate.high.value_or(0) - estimate.value;
+  };
+  const results::Estimate trimmed = results::trimmed_estimate(samples);
+  const results::Estimate plain = results::mean_estimate(samples);
+  return margin(plain) < margin(trimmed) ? plain : trimmed;
+}
 
 }  // namespace probes

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "probes/instruments/batches.hpp"
+#include "results/statistics.hpp"
 
 namespace probes {
 
@@ -59,5 +60,10 @@ struct Filter {
 
 // Whether a worker kept enough batches to be one of a figure's samples.
 bool is_enough(std::size_t kept, std::size_t out_of);
+
+// The trimmed mean, which a stray worker cannot move. Where workers fall into two large groups, as some loops
+// do on some CPUs, trimming would exaggerate the larger group, so the plain mean is taken if its interval is
+// narrower.
+results::Estimate estimate_across_workers(std::span<const double> samples);
 
 }  // namespace probes

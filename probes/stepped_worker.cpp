@@ -14,7 +14,7 @@ namespace probes {
 namespace {
 
 // A count and not a time, so that a slow or busy machine gives the same figures.
-constexpr std::uint64_t kMostInstructions = 1'500'000;
+constexpr std::uint64_t kMostInstructions = 1'250'000;
 
 Command step_command(const Job& job, std::uint64_t rounds, int segments) {
   const bool emulated = runs_under_qemu(job.arch);

@@ -15,6 +15,7 @@ namespace {
 using amd64::Flow;
 
 constexpr std::uint8_t kBreakpoint = 0xcc;
+constexpr std::uint8_t kPushFlags = 0x9c;
 constexpr std::uint64_t kTrapFlag = 0x100;
 
 class LearningStepper : public Stepper {
@@ -79,7 +80,11 @@ class LearningStepper : public Stepper {
       tracee_.deliver_signal();
       return;
     }
-    // A stepped pushf saves the trap flag, and popf would leave it set.
+    // The trap flag must not outlast the step. A pushf saves it, and after a popf the kernel takes it for the
+    // program's own.
+    if (instruction.code[0] == kPushFlags) {
+      tracee_.write(tracee_.registers().rsp, tracee_.read(tracee_.registers().rsp) & ~kTrapFlag);
+    }
     if ((tracee_.registers().eflags & kTrapFlag) != 0) {
       tracee_.change_registers().eflags &= ~kTrapFlag;
     }
@@ -107,7 +112,7 @@ class LearningStepper : public Stepper {
     while (tracee_.run() == Tracee::Stop::signal) {
     }
     if (--tracee_.change_registers().rip != last->executed.pc) {
-      throw std::runtime_error("a stepped worker left the path that its code allows");
+      throw CannotStep("the stepped worker left the path that its code allows");
     }
   }
 
