@@ -11,7 +11,8 @@ namespace {
 
 using results::Status;
 
-constexpr std::size_t kFewestTurns = 2;
+// A second turn gives the stamps an interval, and is taken even past --max-time unless turns are longer than this.
+constexpr std::chrono::seconds kLongTurn{5};
 
 constexpr std::string_view kDisturbed =
     "too few batches ran on a quiet core; try a longer --max-time, another --pin or a less busy machine";
@@ -75,7 +76,7 @@ Totals Timing::totals(const QuietFloor& floor) const {
 
 // Half of the workers where they are slow and few, and otherwise six turns' worth.
 bool Timing::has_enough(std::size_t quiet_workers, std::size_t workers) const {
-  return quiet_workers >= std::max<std::size_t>(2, std::min(workers / 2, 6 * workers / turns_));
+  return quiet_workers >= std::max(std::min<std::size_t>(2, workers), std::min(workers / 2, 6 * workers / turns_));
 }
 
 bool Timing::wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_time) const {
@@ -91,7 +92,7 @@ bool Timing::wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_
 }
 
 bool Timing::has_time(std::chrono::nanoseconds max_time) const {
-  return turns_ < kFewestTurns || spent_ + spent_ / static_cast<long>(turns_) <= max_time;
+  return turns_ == 0 || (turns_ == 1 && spent_ < kLongTurn) || spent_ + spent_ / static_cast<long>(turns_) <= max_time;
 }
 
 std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
@@ -131,14 +132,18 @@ std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
 }
 
 void Timing::add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const {
-  const Shares shares = shares_of(timed_, borders_, filter, job_.sizes.procs);
+  Shares shares = shares_of(timed_, borders_, filter, job_.sizes.procs);
+  const bool quiet = shares[kOutside].size() >= 2;
+  if (!quiet) {
+    shares = shares_of(timed_, borders_, {}, job_.sizes.procs);
+  }
   std::string problem;
   if (!borders_.found()) {
     problem = kNoBorders;
   } else if (const int error = std::ranges::max(timed_, {}, &TimedWorker::sampler_error).sampler_error) {
     problem = std::string("no timer for sampling (") + std::strerror(error) + "); check ulimit -i";
   } else if (shares[kOutside].size() < 2) {
-    problem = "too few samples were taken on a quiet core; try a longer --max-time";
+    problem = "too few of the timer's signals arrived; try a longer --max-time or a less busy machine";
   }
   for (int phase = 0; phase < kPhaseCount; ++phase) {
     const bool expected = phase <= last_sure_phase(job_);
@@ -148,7 +153,7 @@ void Timing::add_shares(std::vector<Figure>& figures, const Figure& total, const
       }
     } else if (Figure part = part_of(total, Phase(phase), shares[phase], method_for("sampled", total.metric));
                expected || part.estimate) {
-      figures.push_back(std::move(part));
+      figures.push_back(disturbed_unless(quiet, std::move(part)));
     }
   }
 }
@@ -156,7 +161,7 @@ void Timing::add_shares(std::vector<Figure>& figures, const Figure& total, const
 void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const {
   AloneByPhase alone = alone_of(stamped_, clock_, filter);
   const bool quiet = has_enough(alone[kGToG0].ns.size(), stamped_.size());
-  if (alone[kGToG0].ns.size() < 2) {
+  if (!quiet && alone[kGToG0].ns.size() < 2) {
     alone = alone_of(stamped_, clock_, {std::nullopt, filter.drop_interrupted});
   }
   const bool one_thread =

@@ -119,7 +119,7 @@ class Procedure {
     };
     for (int turn = 1; turn <= 2 || std::ranges::any_of(group, wants_more); ++turn) {
       for (Measurement& one : group) {
-        if (one.timing && has_time(one)) {
+        if (has_time(one)) {
           report(*one.job, fmt::format("timing, turn {}", turn));
           one.timing->take_turn(floor_of(*one.job));
         }

@@ -89,7 +89,7 @@ AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments:
 Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
                     std::vector<double> samples) {
   const results::Estimate estimate = estimate_across_workers(samples);
-  if (!(estimate.low > 0)) {
+  if (estimate.low.value_or(estimate.value) <= 0) {
     return Figure::absent(kPhaseNames[phase], metric, method, results::Status::unresolved,
                           "the phase cannot be told from two clock reads with nothing between them");
   }
