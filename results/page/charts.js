@@ -54,11 +54,11 @@ function units(shown) {
   return {title: `${choice.metric} per ${usual}`, note: point => point.per === usual ? '' : ` (per ${point.per})`};
 }
 
-// Chart.js cuts a long tick off, so break it into lines, and shorten the middle of what is still too long.
+// Chart.js cuts a long tick off, so break it into lines at its commas, and shorten the middle of what is still too long.
 function lines(text) {
   const width = narrow.matches ? 19 : 44;
   const result = [];
-  for (const word of text.split(' ')) {
+  for (const word of text.split(/(?<=,) | (?=\()/)) {
     const last = result.length - 1;
     last >= 0 && (result[last].length + word.length < width || last === 1) ? result[last] += ' ' + word : result.push(word);
   }
@@ -82,7 +82,7 @@ function menu(parent, name, options) {
 // Draws the `interval` of each datum that has one, along the value axis.
 const whiskers = {
   id: 'whiskers',
-  afterDatasetDraw(chart, {index, meta}) {
+  afterDatasetsDraw(chart) {
     const sideways = chart.options.indexAxis === 'y';
     const pen = chart.ctx;
     const line = (along, across, toAlong, toAcross) => {
@@ -93,7 +93,7 @@ const whiskers = {
     pen.strokeStyle = css('--ink');
     pen.lineWidth = 1;
     pen.beginPath();
-    chart.data.datasets[index].data.forEach(({interval}, at) => {
+    for (const meta of chart.getSortedVisibleDatasetMetas()) chart.data.datasets[meta.index].data.forEach(({interval}, at) => {
       if (!interval || interval[0] === null || interval[0] === interval[1]) return;
       const scale = meta.vScale;
       const [low, high] = interval.map(value => scale.getPixelForValue(Math.min(Math.max(value, scale.min), scale.max)));
@@ -111,7 +111,7 @@ function plot(parent, title, height, type, data, options) {
   frame.style.height = `${height}px`;
   const canvas = element(frame, 'canvas', {role: 'img', ariaLabel: `${title}. The tables below hold the same figures.`});
   const plugins = {
-    legend: {display: data.datasets.length > 1, labels: {boxWidth: 12, filter: item => item.text !== ''}},
+    legend: {display: data.datasets.length > 1, labels: {boxWidth: 12, usePointStyle: type === 'line', filter: item => item.text !== ''}},
     tooltip: {callbacks: {title: items => items[0].raw.title, label: item => item.raw.text}},
   };
   new Chart(canvas, {type, data, plugins: [whiskers], options: {animation: false, maintainAspectRatio: false, plugins, ...options}});
@@ -187,7 +187,7 @@ function drawRanking(parent, measured) {
   const shown = capped(parent, ranked, mostBars, 'scenarios and sizes');
   const labels = shown.map(([label]) => label);
   const datasets = capped(parent, unique(measured.map(point => point.variant)), palette().length, 'variants').map((variant, at) => ({
-    label: variant, backgroundColor: variantColour(variant), borderColor: variantColour(variant), showLine: false,
+    label: variant, backgroundColor: 'transparent', borderColor: variantColour(variant), showLine: false, pointBorderWidth: 2.5,
     pointRadius: 6, pointHoverRadius: 8, pointStyle: ['circle', 'rectRot', 'triangle', 'rect'][at % 4],
     data: shown.flatMap(([label, group]) => group.filter(point => point.variant === variant).map(point =>
       ({y: label, x: total(point)[0], interval: total(point).slice(1), title: label, text: `${variant}: ${figureText(total(point), point)}`}))),
