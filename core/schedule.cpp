@@ -71,7 +71,7 @@ namespace {
   m->park_commit = commit;
   g->wait_reason = reason;
   releasem(m);
-  mcall(park_m);
+  mcall(g, park_m);
 }
 
 [[gnu::noinline]] void goready(G* g) {

@@ -77,7 +77,7 @@ void exitsyscall_without_p(G* g) {
   check_off(unmodelled.goroutine_profile);
   --m->locks;
   if (m->p == nullptr) [[unlikely]]
-    mcall(exitsyscall_without_p);
+    mcall(g, exitsyscall_without_p);
 
   g->m->p->syscall_tick += 1;
   g->syscall_sp = 0;

@@ -2,7 +2,8 @@
 #include "switch/layout.h"
 #include GMP_SWITCH_HOOKS
 
-.macro FUNCTION name, alignment=5
+// Each routine starts a cache line, so that its speed does not depend on what is linked before it.
+.macro FUNCTION name, alignment=6
   .p2align \alignment
   .globl \name
   .hidden \name

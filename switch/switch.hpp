@@ -68,7 +68,9 @@ inline G* getg();
 inline void setg(G* g);
 
 // Saves the running goroutine and calls `callback` with it on g0. Returns once the goroutine is resumed.
-inline void mcall(Callback callback);
+// A caller that has the running goroutine at hand passes it as `self`, as Go's always do in a register.
+inline void mcall(G* self, Callback callback);
+[[gnu::always_inline]] inline void mcall(Callback callback) { mcall(getg(), callback); }
 
 // Makes the rest of this thread's stack g0's and calls `callback` there. Returns once g0 itself is resumed.
 inline void mstart(Callback callback);

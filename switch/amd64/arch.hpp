@@ -5,10 +5,9 @@
   "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", \
       "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)"
 
-// All but rdi, which carries the argument, and rsp and rbp, which the gobuf keeps.
-#define GMP_OTHER_REGISTERS                                                                \
-  "rax", "rbx", "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", \
-      GMP_VECTOR_REGISTERS
+// All but rdi and r14, which carry arguments, and rsp and rbp, which the gobuf keeps.
+#define GMP_OTHER_REGISTERS \
+  "rax", "rbx", "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11", "r12", "r13", "r15", GMP_VECTOR_REGISTERS
 
 namespace gmp {
 
@@ -22,12 +21,13 @@ constexpr bool kHasLinkRegister = false;
 
 inline void setg(G* g) { asm volatile("mov %0, %%fs:gmp_current_g@tpoff" : : "r"(g) : "memory"); }
 
-[[gnu::always_inline]] inline void mcall(Callback callback) {
-  asm volatile("call gmp_mcall" : "+D"(callback) : : GMP_OTHER_REGISTERS, "cc", "memory");
+[[gnu::always_inline]] inline void mcall(G* self, Callback callback) {
+  register G* g asm("r14") = self;
+  asm volatile("call gmp_mcall" : "+D"(callback) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
 }
 
 [[gnu::always_inline]] inline void mstart(Callback callback) {
-  asm volatile("call gmp_mstart" : "+D"(callback) : : GMP_OTHER_REGISTERS, "cc", "memory");
+  asm volatile("call gmp_mstart" : "+D"(callback) : : GMP_OTHER_REGISTERS, "r14", "cc", "memory");
 }
 
 [[gnu::always_inline]] inline void stack_check() {

@@ -8,6 +8,7 @@
 //      0(%rsp)  the XSAVE area, 64-byte aligned
 #include "switch/asm.inc"
 
+#define CURRENT_G %fs:gmp_current_g@tpoff
 #define RED_ZONE 128
 #define PUSHED (15 * 8)
 #define XSAVE_FEATURES 0xe7         /* x87, SSE, AVX and AVX-512, as far as the CPU has them */
@@ -41,6 +42,7 @@ FUNCTION gmp_async_preempt
   mov $XSAVE_FEATURES, %eax
   xsave64 (%rsp)
   lea gmp_async_preempted(%rip), %rdi
+  mov CURRENT_G, %r14
   call gmp_mcall
 END gmp_async_preempt
 

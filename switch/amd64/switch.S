@@ -14,7 +14,7 @@
   .cfi_def_cfa_register %rbp
 .endm
 
-// rdi: the callback.
+// rdi: the callback. r14: the current g, which gogo puts back there.
 //   16(%rbp)  the caller's sp
 //    8(%rbp)  its pc
 //    0(%rbp)  its bp
@@ -22,7 +22,7 @@ FUNCTION gmp_mcall
   GMP_BORDER 0
   OPEN_FRAME
   mov %rdi, %rsi
-  mov CURRENT_G, %rdi
+  mov %r14, %rdi
   mov 8(%rbp), %rbx
   mov %rbx, G_SCHED+GOBUF_PC(%rdi)
   lea 16(%rbp), %rbx
@@ -50,9 +50,9 @@ END gmp_mcall
 FUNCTION gmp_gogo
   GMP_BORDER 2
   mov %rdi, %rbx
-  mov GOBUF_G(%rbx), %rsi
-  mov (%rsi), %rcx                  // faults here, not later, if there is no g
-  mov %rsi, CURRENT_G
+  mov GOBUF_G(%rbx), %r14
+  mov (%r14), %rcx                  // faults here, not later, if there is no g
+  mov %r14, CURRENT_G
   mov GOBUF_SP(%rbx), %rsp
   .cfi_undefined %rip
   mov GOBUF_CTXT(%rbx), %rdi

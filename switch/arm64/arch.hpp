@@ -5,11 +5,11 @@
   "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", \
       "v24", "v25", "v26", "v27", "v28", "v29", "v30", "v31"
 
-// All but x0, which carries the argument, x18, which is reserved, and sp and x29, which the gobuf keeps.
+// All but x0 and x28, which carry arguments, x18, which is reserved, and sp and x29, which the gobuf keeps.
 #define GMP_OTHER_REGISTERS                                                                                  \
   "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16",     \
-      "x17", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x30", "v8", "v9", "v10", \
-      "v11", "v12", "v13", "v14", "v15", GMP_CALLER_SAVED_VECTORS
+      "x17", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x30", "v8", "v9", "v10", "v11", \
+      "v12", "v13", "v14", "v15", GMP_CALLER_SAVED_VECTORS
 
 #define GMP_CURRENT_G_ADDRESS                         \
   "mrs %0, tpidr_el0\n"                               \
@@ -32,14 +32,15 @@ inline void setg(G* g) {
 }
 
 // gogo comes back by a branch, not a return, so a landing pad follows the call: hint 36 is BTI J.
-[[gnu::always_inline]] inline void mcall(Callback callback) {
+[[gnu::always_inline]] inline void mcall(G* self, Callback callback) {
+  register G* g asm("x28") = self;
   register Callback argument asm("x0") = callback;
-  asm volatile("bl gmp_mcall\nhint #36" : "+r"(argument) : : GMP_OTHER_REGISTERS, "cc", "memory");
+  asm volatile("bl gmp_mcall\nhint #36" : "+r"(argument) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
 }
 
 [[gnu::always_inline]] inline void mstart(Callback callback) {
   register Callback argument asm("x0") = callback;
-  asm volatile("bl gmp_mstart" : "+r"(argument) : : GMP_OTHER_REGISTERS, "cc", "memory");
+  asm volatile("bl gmp_mstart" : "+r"(argument) : : GMP_OTHER_REGISTERS, "x28", "cc", "memory");
 }
 
 // The compiler is not told that LR changes, so a leaf keeps its return address there, as in Go.

@@ -66,6 +66,8 @@ FUNCTION gmp_async_preempt
   GMP_BORDER 0                      // no sooner, since a hook may change those
   OTHER_REGISTERS stp
   VECTOR_REGISTERS st1
+  CURRENT_G_SLOT x28
+  ldr x28, [x28]
   adrp x0, gmp_async_preempted
   add x0, x0, #:lo12:gmp_async_preempted
   bl gmp_mcall

@@ -20,13 +20,14 @@
   .cfi_restore x30
 .endm
 
-// x0: the callback. LR is where to resume, so it goes to gobuf.pc, and gobuf.lr has nothing to hold.
+// x0: the callback. x28: the current g, which gogo puts back there.
+// LR is where to resume, so it goes to gobuf.pc, and gobuf.lr has nothing to hold.
 FUNCTION gmp_mcall
   BTI_C
   GMP_BORDER 0
   mov x4, x0
   CURRENT_G_SLOT x5
-  ldr x0, [x5]
+  mov x0, x28
   mov x1, sp
   str x1, [x0, #G_SCHED+GOBUF_SP]
   str x29, [x0, #G_SCHED+GOBUF_BP]
@@ -53,10 +54,10 @@ FUNCTION gmp_gogo
   BTI_C
   GMP_BORDER 2
   mov x5, x0
-  ldr x6, [x5, #GOBUF_G]
-  ldr x4, [x6]                      // faults here, not later, if there is no g
+  ldr x28, [x5, #GOBUF_G]
+  ldr x4, [x28]                     // faults here, not later, if there is no g
   CURRENT_G_SLOT x4
-  str x6, [x4]
+  str x28, [x4]
   ldr x1, [x5, #GOBUF_SP]
   mov sp, x1
   .cfi_undefined x30

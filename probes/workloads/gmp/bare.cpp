@@ -22,7 +22,8 @@ class Bare final : public GmpWorkload {
   void start() override { visits_to_g0 = 0; }
 
   void repeat(std::uint64_t rounds) override {
-    for (; rounds > 0; --rounds) gmp::mcall(come_straight_back);
+    gmp::G* self = gmp::getg();
+    for (; rounds > 0; --rounds) gmp::mcall(self, come_straight_back);
   }
 
   void check() override { expect(visits_to_g0 == rounds_done(), "every round went to g0"); }
