@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Completion for gmpbench. Commands, options and names come from the program, so they are never out of date.
 
-# _gmpbench_names PROGRAM SECTION: the first word of each entry in that section of `gmpbench list`.
+# _gmpbench_names PROGRAM HEADING: the column with that heading in the tables of `gmpbench list`.
 _gmpbench_names() {
-  "$1" list 2>/dev/null | awk -v section="$2" '/^[^ ]/ { inside = tolower($1) ~ "^" section } inside && /^  [^ ]/ { print $1 }'
+  "$1" list 2>/dev/null | awk -v heading="$2" '!NF { inside = 0 } inside { print $1 } $1 == heading { inside = 1 }'
 }
 
 _gmpbench() {

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
+#include <optional>
 #include <stdexcept>
 
 #include "probes/instruments/counters_rules.hpp"
@@ -43,6 +45,32 @@ std::string perf_spelling(std::string name) {
     if (strncasecmp(name.c_str(), prefix.data(), prefix.size()) == 0) name.replace(0, prefix.size(), prefix);
   }
   return name;
+}
+
+// libpfm4 describes these only by the name of the kernel's constant. Their other spellings are not listed.
+std::optional<std::string_view> generic_summary(const std::string& name, std::string_view description) {
+  static const std::map<std::string, std::string_view> summaries = {
+      {"cycles", "core cycles"},
+      {"ref-cycles", "cycles at a fixed reference rate"},
+      {"bus-cycles", "bus cycles"},
+      {"instructions", "instructions retired"},
+      {"branches", "branch instructions"},
+      {"branch-misses", "mispredicted branches"},
+      {"cache-references", "accesses to a cache, usually the last level"},
+      {"cache-misses", "misses in that cache"},
+      {"stalled-cycles-frontend", "cycles in which no instruction was issued"},
+      {"stalled-cycles-backend", "cycles in which no instruction could retire"},
+      {"cpu-clock", "ns on a CPU, by that CPU's timer"},
+      {"task-clock", "ns on a CPU, by the scheduler's clock"},
+      {"page-faults", "page faults"},
+      {"minor-faults", "page faults that needed no disk"},
+      {"major-faults", "page faults that waited for the disk"},
+      {"context-switches", "switches of thread in the kernel"},
+      {"cgroup-switches", "those that went to another cgroup"},
+      {"cpu-migrations", "moves of a thread to another CPU"}};
+  if (!description.starts_with("PERF_COUNT_")) return description;
+  const auto found = summaries.find(name);
+  return found == summaries.end() ? std::nullopt : std::optional(found->second);
 }
 
 // Left alone, such an event binds to the first kind of core. A model's own event is not moved, since its code
@@ -98,7 +126,10 @@ std::vector<EventName> event_names() {
       if (!generic) {
         names.push_back({event.name, pmu.name, event.desc, false});
       } else if (is_perf_alias(event.name, pmu.pmu) && event.equiv != nullptr) {
-        names.push_back({perf_spelling(event.name), pmu.name, event.desc, true});
+        const std::string name = perf_spelling(event.name);
+        if (const auto summary = generic_summary(name, event.desc)) {
+          names.push_back({name, pmu.name, std::string(*summary), true});
+        }
       }
     }
   }

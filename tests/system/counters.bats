@@ -4,7 +4,7 @@ load helpers
 
 setup_file() { install_build; }
 
-needs_event() { gmpbench list | grep -q " $1 " || skip "$1 cannot be counted here"; }
+needs_event() { gmpbench list | grep -q "^$1 " || skip "$1 cannot be counted here"; }
 
 @test "an unknown event is bad usage" {
   run -2 gmpbench switch --events cycles,no-such-event

@@ -86,8 +86,8 @@ agrees_with_stepping() {
 }
 
 @test "list shows the events that the PMU has" {
-  grep -w instructions list.txt
-  run -1 grep -w branch-misses list.txt
+  grep '^instructions ' list.txt
+  run -1 grep '^branch-misses ' list.txt
 }
 
 # refused NAME CAUSE

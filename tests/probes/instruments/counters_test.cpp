@@ -98,7 +98,9 @@ TEST_F(Events, AreNamedInAnyCaseAndCountedInUserSpace) {
   EXPECT_FALSE(encode_event("cpu-migrations", 0).attributes.exclude_kernel);
   EXPECT_THROW(encode_event("no-such-event", 0), std::invalid_argument);
   EXPECT_THROW(encode_event("", 0), std::invalid_argument);
-  EXPECT_THAT(event_names(), testing::Contains(testing::Field(&EventName::name, "page-faults")));
+  for (const char* name : {"page-faults", "cycles", "branch-misses", "L1-dcache-load-misses"}) {
+    EXPECT_THAT(event_names(), testing::Contains(testing::Field(&EventName::name, name)));
+  }
 }
 
 void fault_in(std::size_t pages) {
