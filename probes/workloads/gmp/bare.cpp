@@ -7,7 +7,9 @@ namespace {
 
 std::uint64_t visits_to_g0 = 0;
 
-void come_straight_back(gmp::G* g) {
+// A round trip is so short that where its code falls in a cache line changes it by a quarter, so that is
+// fixed.
+[[gnu::aligned(64)]] void come_straight_back(gmp::G* g) {
   ++visits_to_g0;
   gmp::resume(g);
 }
@@ -21,7 +23,7 @@ class Bare final : public GmpWorkload {
  private:
   void start() override { visits_to_g0 = 0; }
 
-  void repeat(std::uint64_t rounds) override {
+  [[gnu::aligned(64)]] void repeat(std::uint64_t rounds) override {
     gmp::G* self = gmp::getg();
     for (; rounds > 0; --rounds) gmp::mcall(self, come_straight_back);
   }
