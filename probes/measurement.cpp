@@ -11,7 +11,8 @@ namespace {
 
 using results::Status;
 
-// A second turn gives the stamps an interval, and is taken even past --max-time unless turns are longer than this.
+// A second turn gives the stamps an interval, and is taken even past --max-time unless turns are longer than
+// this.
 constexpr std::chrono::seconds kLongTurn{5};
 
 constexpr std::string_view kDisturbed =
@@ -76,7 +77,8 @@ Totals Timing::totals(const QuietFloor& floor) const {
 
 // Half of the workers where they are slow and few, and otherwise six turns' worth.
 bool Timing::has_enough(std::size_t quiet_workers, std::size_t workers) const {
-  return quiet_workers >= std::max(std::min<std::size_t>(2, workers), std::min(workers / 2, 6 * workers / turns_));
+  return quiet_workers >=
+         std::max(std::min<std::size_t>(2, workers), std::min(workers / 2, 6 * workers / turns_));
 }
 
 bool Timing::wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_time) const {
@@ -92,7 +94,8 @@ bool Timing::wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_
 }
 
 bool Timing::has_time(std::chrono::nanoseconds max_time) const {
-  return turns_ == 0 || (turns_ == 1 && spent_ < kLongTurn) || spent_ + spent_ / static_cast<long>(turns_) <= max_time;
+  return turns_ == 0 || (turns_ == 1 && spent_ < kLongTurn) ||
+         spent_ + spent_ / static_cast<long>(turns_) <= max_time;
 }
 
 std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
@@ -167,6 +170,8 @@ void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const
   const bool one_thread =
       std::ranges::all_of(stamped_, [](const auto& worker) { return worker.threads <= 1; });
   for (const std::string& metric : time_metrics(job_, "alone_")) {
+    const double step =
+        metric == "alone_ns" ? clock_.ns(clock_.step_ticks) : clock_.step_ticks / clock_.ticks_per_add;
     for (int phase = 0; phase <= last_sure_phase(job_); ++phase) {
       const std::vector<double>& samples = metric == "alone_ns" ? alone[phase].ns : alone[phase].cycles;
       std::string_view problem;
@@ -179,7 +184,7 @@ void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const
       }
       if (problem.empty()) {
         figures.push_back(disturbed_unless(
-            quiet, alone_figure(Phase(phase), metric, method_for("stamped", metric), samples)));
+            quiet, alone_figure(Phase(phase), metric, method_for("stamped", metric), samples, step)));
       } else {
         add_absent(figures, phase, metric, "stamped", Status::unavailable, problem);
       }

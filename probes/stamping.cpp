@@ -87,11 +87,12 @@ AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments:
 }
 
 Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
-                    std::vector<double> samples) {
+                    std::vector<double> samples, double step) {
   const results::Estimate estimate = estimate_across_workers(samples);
-  if (estimate.low.value_or(estimate.value) <= 0) {
+  if (estimate.low.value_or(estimate.value) <=
+      (estimate.value < step ? 0.93 * std::abs(estimate.value) : 0)) {
     return Figure::absent(kPhaseNames[phase], metric, method, results::Status::unresolved,
-                          "the phase cannot be told from two clock reads with nothing between them");
+                          "the phase is too short to tell from the clock's own cost and rounding");
   }
   return Figure::measured(kPhaseNames[phase], metric, method, estimate, std::move(samples));
 }

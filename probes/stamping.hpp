@@ -36,9 +36,10 @@ using AloneByPhase = std::array<Alone, kPhaseCount>;
 AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments::Clock& clock,
                       const Filter& filter, int lengthened = SPAN_NONE);
 
-// `unresolved` unless the whole interval lies above zero.
+// `unresolved` unless the whole interval lies above zero and, for a phase shorter than the counter's `step`,
+// is narrow. There, a wide one means that rounding has not averaged out.
 Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
-                    std::vector<double> samples);
+                    std::vector<double> samples, double step);
 
 constexpr int span_of(Phase phase) { return phase + SPAN_G_TO_G0; }
 static_assert(span_of(kOutside) == SPAN_OUTSIDE && span_of(kIdle) == SPAN_IDLE);

@@ -85,7 +85,7 @@ Observed observe(const Job& job) {
   }
   Observed observed = observe_switches(job);
   if (job.scenario->per != "switch") {
-    observed.units /= switches_per_unit(job);
+    observed.units /= switches_per_unit(job, 8);
   }
   return observed;
 }
@@ -134,8 +134,8 @@ std::vector<Figure> count_instructions(const Job& job) {
   return figures;
 }
 
-double switches_per_unit(const Job& job) {
-  const Observed observed = observe_rounds(job, job.sizes.goroutines > 8 ? 2 : 8, 2);
+double switches_per_unit(const Job& job, std::uint64_t rounds) {
+  const Observed observed = observe_rounds(job, rounds, 2);
   return observed.stretches.front().switches / observed.units;
 }
 

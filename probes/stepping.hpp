@@ -12,6 +12,6 @@ namespace probes {
 std::vector<Figure> count_instructions(const Job& job);
 
 // The switches that stepping sees for each unit that the workload counts. Throws instruments::CannotStep.
-double switches_per_unit(const Job& job);
+double switches_per_unit(const Job& job, std::uint64_t rounds);
 
 }  // namespace probes

@@ -1,0 +1,80 @@
+#include "probes/instruments/clock.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <utility>
+
+#include "probes/instruments/batches.hpp"
+
+namespace instruments {
+namespace {
+
+// Intervals of 1 to 60 steps, started at every phase of a counter that moves by `step`.
+std::vector<std::uint64_t> intervals_of(double step) {
+  std::vector<std::uint64_t> intervals;
+  for (int start = 0; start < 10; ++start) {
+    for (int steps = 1; steps <= 60; ++steps) {
+      intervals.push_back(std::floor((start + steps) * step) - std::floor(start * step));
+    }
+  }
+  return intervals;
+}
+
+TEST(ClockStep, IsFoundForKnownCounters) {
+  EXPECT_EQ(step_of(intervals_of(1)), 1);
+  EXPECT_EQ(step_of(intervals_of(2)), 2);
+  EXPECT_EQ(step_of(intervals_of(26)), 26);
+  EXPECT_NEAR(step_of(intervals_of(41.67)), 41.67, 1);
+  EXPECT_NEAR(step_of(intervals_of(62.5)), 62.5, 1);
+}
+
+TEST(ClockStep, IgnoresInterruptedIntervals) {
+  std::vector<std::uint64_t> intervals = intervals_of(26);
+  intervals.insert(intervals.end(), {52'000, 78'000, 2'600'000});
+  EXPECT_EQ(step_of(intervals), 26);
+}
+
+struct FakeMachine {
+  static inline std::uint64_t now = 0;
+  static std::uint64_t ticks() { return now += 10; }
+  static void chain(std::uint64_t turns) { now += turns * kAddsPerTurn; }
+  static void check(std::uint64_t turns) { now += turns * kNopsPerTurn / 4; }
+  static void delay(std::uint64_t turns) { now += turns; }
+};
+
+struct FakeWork {
+  void run(std::uint64_t rounds) {
+    FakeMachine::now += rounds * 100 + std::exchange(first_time_cost, 0);
+    done += 2 * rounds;
+  }
+  [[nodiscard]] std::uint64_t units() const { return done; }
+
+  std::uint64_t first_time_cost = 0;
+  std::uint64_t done = 0;
+};
+
+constexpr BatchPlan kPlan{10'000, 20, 10, 50};
+
+TEST(Batches, ASlowFirstRoundDoesNotShortenThem) {
+  FakeWork work{500'000};
+  EXPECT_EQ(rounds_per_batch<FakeMachine>(kPlan, work), 128U);
+}
+
+TEST(Batches, HoldTheWorkAndOneReadAndEndWithAGauge) {
+  FakeWork work;
+  NoWatcher watcher;
+  const std::vector<Batch> batches = run_batches<FakeMachine>(kPlan, 128, 150'000, work, watcher);
+  ASSERT_EQ(batches.size(), 11U);
+  for (const Batch& batch : batches) {
+    const bool last = &batch == &batches.back();
+    EXPECT_EQ(batch.work, last ? 0U : 12'810U);
+    EXPECT_EQ(batch.units, last ? 0U : 256U);
+    EXPECT_EQ(batch.chain, 2010U);
+    EXPECT_EQ(batch.check, 310U);
+    EXPECT_EQ(batch.empty, 10U);
+  }
+}
+
+}  // namespace
+}  // namespace instruments

@@ -1,0 +1,115 @@
+// Which phase an instruction or a sample belongs to, and the periods of the counts.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "probes/borders.hpp"
+#include "probes/periods.hpp"
+#include "probes/sampling.hpp"
+
+namespace probes {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr std::uint64_t kMcall = 0x100;
+constexpr std::uint64_t kPreempt = 0x200;
+constexpr std::uint64_t kGogo = 0x300;
+constexpr std::uint64_t kSaveG = 0x400;
+constexpr std::uint64_t kTouching = 0x500;
+constexpr std::uint64_t kSystemstack = 0x600;
+constexpr std::uint64_t kOther = 0x700;
+
+Borders borders() {
+  Borders made;
+  made.leaving = {{"mcall", kMcall, 0x10}};
+  made.preempting = {{"preempt", kPreempt, 0x10}};
+  made.resuming = {{"gogo", kGogo, 0x10}};
+  made.helping = {{"save_g", kSaveG, 0x10}};
+  made.touching = {{"touch", kTouching, 0x10}};
+  return made;
+}
+
+std::vector<Phase> phases_of(std::initializer_list<std::uint64_t> pcs) {
+  const Borders map = borders();
+  PhaseTracker tracker(map);
+  std::vector<Phase> phases;
+  for (const std::uint64_t pc : pcs) {
+    phases.push_back(tracker.next(pc));
+  }
+  return phases;
+}
+
+TEST(PhaseTracker, PlacesSharedCodeByHowItWasReached) {
+  EXPECT_THAT(phases_of({kOther, kMcall, kSaveG, kMcall + 4, kOther, kOther, kGogo, kSaveG, kGogo + 4, kOther,
+                         kTouching, kOther}),
+              ElementsAre(kOutside, kGToG0, kGToG0, kGToG0, kSchedule, kSchedule, kG0ToG, kG0ToG, kG0ToG,
+                          kOutside, kTouch, kOutside));
+}
+
+TEST(PhaseTracker, StartsAPreemptionAtTheInjectedCall) {
+  EXPECT_THAT(phases_of({kPreempt, kOther, kMcall, kOther, kGogo, kPreempt + 8}),
+              ElementsAre(kGToG0, kGToG0, kGToG0, kSchedule, kG0ToG, kOutside));
+}
+
+TEST(Samples, OnG0BelongToScheduleOnlyBelowMcall) {
+  EXPECT_EQ(borders().phase_of({0, 0, kOther, kMcall + 8}), kSchedule);
+  EXPECT_EQ(borders().phase_of({0, 0, kOther, kSystemstack + 8}), kOutside);
+  EXPECT_EQ(borders().phase_of({0, 0, kOther, 0}), kOutside);
+  EXPECT_EQ(borders().phase_of({0, 0, kGogo, kMcall + 8}), kG0ToG);
+}
+
+TEST(Samples, APIsIdleWhileNoThreadIsAwakeForIt) {
+  TimedWorker worker;
+  worker.sampled = {std::vector<instruments::Batch>(2, {100, 1000, 10, 5000, 5}), {1, 1, 1, 1}};
+  for (std::uint64_t moment = 0; moment < 100; ++moment) {
+    worker.samples.push_back({0, 0, kOther, 0, false});
+    worker.samples.push_back({0, 1, kOther, kMcall, moment >= 40});
+    worker.samples.push_back({0, 2, kOther, kMcall, true});
+  }
+  const Shares shares = shares_of({&worker, 1}, borders(), {}, 2);
+  EXPECT_THAT(shares[kOutside], ElementsAre(0.5));
+  EXPECT_THAT(shares[kSchedule], ElementsAre(0.2));
+  EXPECT_THAT(shares[kIdle], ElementsAre(0.3));
+}
+
+TEST(Samples, APhaseTakesItsShareAndItsStatusFromTheTotal) {
+  Figure total = Figure::measured("total", "ns", "timed", {200, 199, 201});
+  total.status = results::Status::disturbed;
+  const Figure part = part_of(total, kSchedule, std::vector{0.24, 0.26, 0.25, 0.25}, "sampled");
+  EXPECT_DOUBLE_EQ(part.estimate.value_or(results::Estimate{}).value, 50);
+  EXPECT_EQ(part.status, results::Status::disturbed);
+  EXPECT_EQ(part_of(total, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}, "sampled").status,
+            results::Status::unresolved);
+}
+
+std::vector<Counts> switches(std::size_t length, const std::function<int(std::size_t)>& instructions) {
+  std::vector<Counts> series(length);
+  for (std::size_t index = 0; index < length; ++index) {
+    series[index].instructions[kSchedule] = instructions(index);
+  }
+  return series;
+}
+
+TEST(Period, SpansEveryCycleWhereverTheWindowStarts) {
+  std::mt19937 random(1);
+  for (int tries = 0; tries < 10; ++tries) {
+    const std::size_t start = random() % 1000;
+    const auto path = [&](std::size_t index) {
+      return 400 + ((start + index) % 8 == 0 ? 90 : 0) + ((start + index) % 61 == 0 ? 30 : 0) +
+             (index < 5 ? 7 : 0);
+    };
+    EXPECT_EQ(period_of(switches(488 + 127, path), 144), std::nullopt);
+    EXPECT_EQ(period_of(switches(488 + 133, path), 144), 488U);
+  }
+}
+
+TEST(Period, IsNotClaimedBeforeEveryGoroutineHasBeenTracked) {
+  const auto path = [](std::size_t index) { return index / 50 % 8 == 7 ? 490 : 400; };
+  EXPECT_EQ(period_of(switches(300, path), 8 * 50 + 128), std::nullopt);
+  EXPECT_EQ(period_of(switches(528, path), 8 * 50 + 128), 400U);
+}
+
+}  // namespace
+}  // namespace probes
