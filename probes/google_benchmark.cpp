@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <memory>
+#include <optional>
 #include <stdexcept>
 
 #include "probes/instruments/machine.hpp"
@@ -18,23 +20,32 @@ using namespace std::chrono_literals;
 using workloads::Scenario;
 using workloads::Sizes;
 
-// Work comes in whole rounds, and an iteration is only a part of one. So iterations are claimed a stretch at
-// a time, and rounds run until the workload has counted that many units.
-void iterate(benchmark::State& state, workloads::Workload& workload) {
+struct Stretch {
   std::uint64_t rounds = 1;
-  std::uint64_t stretch = 0;
-  for (;; rounds *= 2) {
+  std::uint64_t units = 0;
+};
+
+Stretch find_stretch(workloads::Workload& workload) {
+  for (Stretch stretch;; stretch.rounds *= 2) {
     const std::uint64_t before = workload.units();
     const auto start = std::chrono::steady_clock::now();
-    workload.run(rounds);
-    stretch = workload.units() - before;
-    if (stretch > 0 && (stretch >= 256 || std::chrono::steady_clock::now() - start > 1ms)) {
-      break;
+    workload.run(stretch.rounds);
+    stretch.units = workload.units() - before;
+    if (stretch.units >= 256 || (stretch.units > 0 && std::chrono::steady_clock::now() - start > 1ms)) {
+      return stretch;
     }
   }
-  for (std::uint64_t owed = workload.units(); state.KeepRunningBatch(static_cast<std::int64_t>(stretch));) {
-    for (owed += stretch; workload.units() < owed;) {
-      workload.run(rounds);
+}
+
+// Work comes in whole rounds, and an iteration is only a part of one. So iterations are claimed a stretch at
+// a time, and rounds run until the workload has counted that many units. The library wants as many iterations
+// in every repetition, so the first stretch found is kept, and later searches only warm up.
+void iterate(benchmark::State& state, workloads::Workload& workload, std::optional<Stretch>& kept) {
+  const Stretch stretch = kept.emplace(kept.value_or(find_stretch(workload)));
+  for (std::uint64_t owed = workload.units();
+       state.KeepRunningBatch(static_cast<std::int64_t>(stretch.units));) {
+    for (owed += stretch.units; workload.units() < owed;) {
+      workload.run(stretch.rounds);
     }
   }
 }
@@ -48,11 +59,13 @@ void add(std::string_view runtime, const Scenario& scenario, const Sizes& sizes,
   environment.cpus.assign(resources.cpus.begin(), resources.cpus.begin() + static_cast<long>(sizes.procs));
   const std::string name =
       fmt::format("{}/{}/goroutines:{}/procs:{}", runtime, scenario.name, sizes.goroutines, sizes.procs);
+  const auto stretch = std::make_shared<std::optional<Stretch>>();
   auto* registered =
       benchmark::RegisterBenchmark(name.c_str(), [=, &scenario, &failure](benchmark::State& state) {
         try {
           instruments::pin_to(environment.cpus);
-          scenario.host(sizes, environment, [&](workloads::Workload& workload) { iterate(state, workload); });
+          scenario.host(sizes, environment,
+                        [&](workloads::Workload& workload) { iterate(state, workload, *stretch); });
           state.SetLabel(
               fmt::format("per {}", scenario.per).c_str());  // NOLINT(*-redundant-string-cstr): for 1.7
         } catch (const std::exception& error) {

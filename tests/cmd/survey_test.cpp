@@ -49,7 +49,7 @@ TEST_F(Bench, PassesItsFlagsThroughAndNamesItsUnit) {
       "gmp/yield/goroutines:10000/procs:1 per switch\ngmp/yield/goroutines:10000/procs:1 per switch\n"
       "boost/bare/goroutines:1/procs:1 per round_trip\nboost/bare/goroutines:1/procs:1 per round_trip\n")
       << outcome;
-  EXPECT_EQ(gmpbench("bench --benchmark_filter=none").code, 2);
+  EXPECT_EQ(gmpbench("bench --benchmark_filter=nothing").code, 2);
 }
 
 TEST_F(Bench, RefusesFlagsThatTheLibraryDoesNotKnow) {
