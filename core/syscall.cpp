@@ -33,6 +33,11 @@ namespace {
   --m->locks;
 }
 
+// A function of its own, as in Go: the kernel may leave the return predictor empty, so each frame here costs.
+[[gnu::noinline]] long enter_kernel(long number, long first, long second, long third) {
+  return raw_syscall(number, first, second, third);
+}
+
 // Prefers the P that this M had, if its new holder is in a system call too.
 P* find_p_after_syscall(P* old) {
   if (SyscallHold hold(old); hold) {
@@ -90,7 +95,7 @@ void exitsyscall_without_p(G* g) {
 
 [[gnu::noinline]] long syscall(long number, long first, long second, long third) {
   entersyscall();
-  const long result = raw_syscall(number, first, second, third);
+  const long result = enter_kernel(number, first, second, third);
   exitsyscall();
   return result;
 }

@@ -88,9 +88,7 @@ TEST_F(RunQueues, NeverLookEmptyWhileRunnextMovesToTheRing) {
       put(own_, 1, true);
       own_.get();
       put(own_, 0, true);
-      G* first = own_.get().g;
-      put(own_, number_of(first), true);
-      other_.steal_half(own_);
+      other_.steal_half(own_);  // back to an empty ring and a full runnext
     }
     finished = true;
     watcher.join();

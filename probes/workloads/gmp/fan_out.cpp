@@ -18,18 +18,7 @@ class FanOut : public GmpWorkload {
     if (--unfinished_ == 0) gmp::chansend1(done_.get(), &number);
   }
 
-  void spawn_others() {
-    for (std::uint64_t number = 1; number < goroutines(); ++number)
-      gmp::go([this, number] { take_turn(number); });
-  }
-
   [[nodiscard]] std::uint64_t unfinished() const { return unfinished_; }
-
-  void expect_all_spawned() const {
-    expect(gmp::counts().goroutines == 1 + rounds_done() * (goroutines() - 1),
-           "each round started its goroutines");
-    expect(unfinished_ == 0, "they all ran");
-  }
 
  private:
   void repeat(std::uint64_t rounds) final {
@@ -46,24 +35,46 @@ class FanOut : public GmpWorkload {
   gmp::Chan<std::uint64_t> done_;
 };
 
-class Spawn final : public FanOut {
+class Spawn : public FanOut {
  public:
   using FanOut::FanOut;
 
+ protected:
+  void set_going() override {
+    for (std::uint64_t number = 1; number < goroutines(); ++number)
+      gmp::go([this, number] { take_turn(number); });
+  }
+
+  void check() override {
+    expect(gmp::counts().goroutines == 1 + (1 + rounds_done()) * (goroutines() - 1),
+           "each round started its goroutines");
+    expect(unfinished() == 0, "they all ran");
+  }
+
  private:
-  void set_going() override { spawn_others(); }
-  void check() override { expect_all_spawned(); }
+  // Has all the goroutines alive at once, so that no later round needs to allocate one.
+  void start() override {
+    start_others([this](std::uint64_t /*number*/) {
+      gate_.receive();
+      ++ended_;
+    });
+    for (std::uint64_t number = 1; number < goroutines(); ++number) gate_.send(number);
+    while (ended_ + 1 < goroutines()) gmp::gosched();
+  }
+
+  gmp::Chan<std::uint64_t> gate_;
+  std::atomic<std::uint64_t> ended_{0};
 };
 
 // The creator keeps its P busy, so its goroutines run only if they are stolen. It leaves the last one, which
 // sits in runnext, where a thief would sleep before taking it.
-class Steal final : public FanOut {
+class Steal final : public Spawn {
  public:
-  using FanOut::FanOut;
+  using Spawn::Spawn;
 
  private:
   void set_going() override {
-    spawn_others();
+    Spawn::set_going();
     while (unfinished() > 1) {
       gmp::cpu_relax();
       gmp::stack_check();
@@ -71,7 +82,7 @@ class Steal final : public FanOut {
   }
 
   void check() override {
-    expect_all_spawned();
+    Spawn::check();
     const gmp::Counts counts = gmp::counts();
     expect(counts.steals + counts.overflows + counts.call_preemptions > 0, "work moved to another P");
   }

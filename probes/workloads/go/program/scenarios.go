@@ -238,8 +238,25 @@ func yield(s sizes, drive driver) error {
 	return expect(yields >= done, "every yield came back")
 }
 
+// allocateGoroutines has all the goroutines alive at once, so that no later round needs to allocate one.
+func allocateGoroutines(s sizes) {
+	var ended atomic.Uint64
+	gate := make(chan uint64)
+	startOthers(s, func(uint64) {
+		<-gate
+		ended.Add(1)
+	})
+	for number := uint64(1); number < s.goroutines; number++ {
+		gate <- number
+	}
+	for ended.Load()+1 < s.goroutines {
+		runtime.Gosched()
+	}
+}
+
 // Each goroutine takes its number from a counter, because a go statement with an argument would allocate.
 func spawn(s sizes, drive driver) error {
+	allocateGoroutines(s)
 	var unfinished atomic.Uint64
 	finished, share := make(chan uint64), workingSets(s)
 	takeTurn := func() {
