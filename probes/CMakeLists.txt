@@ -48,9 +48,9 @@ if(GMPBENCH_ARCH STREQUAL "arm64" AND (GMPBENCH_TESTS OR NOT CMAKE_CROSSCOMPILIN
 endif()
 
 add_library(probes STATIC
-  borders.cpp checkup.cpp google_benchmark.cpp go_toolchain.cpp interrupt.cpp job.cpp launch.cpp lr_save.cpp measurement.cpp names.cpp
+  borders.cpp checkup.cpp google_benchmark.cpp go_toolchain.cpp interrupt.cpp job.cpp launch.cpp lr_save.cpp names.cpp
   periods.cpp plan.cpp procedure.cpp process.cpp quiet.cpp sampling.cpp stamping.cpp stepped_worker.cpp
-  stepping.cpp timing.cpp)
+  stepping.cpp timed_job.cpp timing.cpp)
 target_link_libraries(probes PUBLIC results machine timing stepping catalog fmt::fmt
   PRIVATE benchmark::benchmark INTERFACE $<TARGET_OBJECTS:gmp_switch>)
 add_dependencies(probes gmp_switch)

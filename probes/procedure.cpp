@@ -13,8 +13,8 @@
 #include "probes/counting.hpp"
 #include "probes/instruments/machine.hpp"
 #include "probes/lr_save.hpp"
-#include "probes/measurement.hpp"
 #include "probes/stepping.hpp"
+#include "probes/timed_job.hpp"
 
 namespace probes {
 namespace {
@@ -23,7 +23,7 @@ using results::Status;
 
 struct Measurement {
   const Job* job = nullptr;
-  std::optional<Timing> timing;
+  std::optional<TimedJob> timing;
   std::vector<Figure> figures;  // all but those of `timing`
 };
 
@@ -109,13 +109,12 @@ class Procedure {
   }
 
   void time_interleaved(std::vector<Measurement>& group) {
-    // A survey of many jobs trades a little precision for time.
-    const std::chrono::milliseconds usual_time(jobs_.size() > 4 ? 1100 : 1700);
+    const Effort effort = jobs_.size() > 4 ? Effort::survey : Effort::full;
     const auto has_time = [&](const Measurement& one) {
       return one.timing && one.timing->has_time(settings_.max_time);
     };
     const auto wants_more = [&](const Measurement& one) {
-      return has_time(one) && one.timing->wants_more(floor_of(*one.job), usual_time);
+      return has_time(one) && one.timing->wants_more(floor_of(*one.job), effort);
     };
     for (int turn = 1; turn <= 2 || std::ranges::any_of(group, wants_more); ++turn) {
       for (Measurement& one : group) {

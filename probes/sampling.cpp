@@ -48,13 +48,17 @@ Shares shares_of(std::span<const TimedWorker> workers, const Borders& borders, c
   return shares;
 }
 
+bool is_resolved(std::span<const double> shares) {
+  return !shares.empty() && results::mean_estimate(shares).low > 0;
+}
+
 Figure part_of(const Figure& total, Phase phase, std::span<const double> shares, std::string_view method) {
   const results::Estimate whole = total.estimate.value_or(results::Estimate{});
   const results::Estimate share = results::mean_estimate(shares);
   const double value = share.value * whole.value;
   const double margin = std::hypot((share.value - share.low.value_or(0)) * whole.value,
                                    (whole.value - whole.low.value_or(whole.value)) * share.value);
-  if (!(share.low > 0)) {
+  if (!is_resolved(shares)) {
     return Figure::absent(kPhaseNames[phase], total.metric, method, results::Status::unresolved,
                           "too few samples fell in the phase to tell it from zero");
   }

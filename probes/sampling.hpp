@@ -17,6 +17,9 @@ using Shares = std::array<std::vector<double>, kPhaseCount>;
 Shares shares_of(std::span<const TimedWorker> workers, const Borders& borders, const Filter& filter,
                  std::uint64_t procs);
 
+// Whether a phase's shares can be told from zero.
+bool is_resolved(std::span<const double> shares);
+
 // The phase's part of a measured total, with the uncertainty of both.
 Figure part_of(const Figure& total, Phase phase, std::span<const double> shares, std::string_view method);
 

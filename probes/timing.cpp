@@ -19,10 +19,16 @@ double series_ticks(const Clock& clock, const BatchPlan& plan) {
   return std::max(clock.ticks(12e6), 8.0 * plan.batch_ticks);
 }
 
-// A signal costs up to 20 µs in a virtual machine. The period is prime, to keep out of step with other
-// timers.
-constexpr std::uint64_t kSamplePeriodNs = 53'003;
-constexpr std::uint64_t kMostSamples = 8192;  // from one worker
+// Signals that came as fast as they are handled would leave the workload no time at all.
+std::uint64_t sample_period_ns(const Clock& clock) {
+  return whole(std::max(15e3, 2.5 * clock.ns(clock.signal_ticks)));
+}
+
+// Room for the samples of two rounds, however large.
+std::uint64_t most_samples(const workloads::Sizes& sizes) {
+  return std::min<std::uint64_t>(1 << 20,
+                                 4096 * sizes.procs + sizes.goroutines * (1 + sizes.working_set / 512) / 8);
+}
 
 double sum_of(std::span<const Series::Entry> entries, double Series::Entry::*member) {
   return std::transform_reduce(entries.begin(), entries.end(), 0.0, std::plus(), std::mem_fn(member));
@@ -76,8 +82,8 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
   // wakes every 20 µs. That is no lasting cost.
   arguments.insert(arguments.end(),
                    {"mode=time", fmt::format("sampled_ticks={}", whole(1.5 * series_ticks(clock, plan))),
-                    fmt::format("sample_period_ns={}", with_samples ? kSamplePeriodNs : 0),
-                    fmt::format("most_samples={}", kMostSamples)});
+                    fmt::format("sample_period_ns={}", with_samples ? sample_period_ns(clock) : 0),
+                    fmt::format("most_samples={}", most_samples(job.sizes))});
   const Records records = run_worker(job, program, arguments);
 
   TimedWorker worker;
@@ -89,6 +95,12 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
   }
   for (const Record& record : records.all("sample", 5)) {
     worker.samples.push_back({record[0], record[1], record[2], record[3], record[4] != 0});
+  }
+  // A batch that was sampled only in part would give the shares of its beginning.
+  if (worker.samples.size() == most_samples(job.sizes)) {
+    const std::uint64_t cut_short = worker.samples.back().batch;
+    std::erase_if(worker.samples,
+                  [&](const instruments::Sample& sample) { return sample.batch == cut_short; });
   }
   worker.sampler_error = static_cast<int>(optional_number(records, "sampler_error").value_or(0));
   worker.late_ns = optional_number(records, "late");

@@ -1,9 +1,14 @@
 #include "probes/instruments/clock.hpp"
 
+#include <sys/time.h>
+
 #include <algorithm>
+#include <array>
+#include <csignal>
 #include <ctime>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 namespace instruments {
 namespace {
@@ -39,6 +44,31 @@ double least_ticks(Work work) {
     least = std::min(least, Hardware::ticks() - start);
   }
   return least;
+}
+
+volatile std::sig_atomic_t signalled = 0;
+
+// The longest gap between reads while a timer's signal comes and goes, as the median of a few.
+double signal_ticks() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { signalled = 1; };
+  sigaction(SIGALRM, &action, nullptr);
+  sigaddset(&action.sa_mask, SIGALRM);
+  sigprocmask(SIG_UNBLOCK, &action.sa_mask, nullptr);
+
+  std::array<std::uint64_t, 15> gaps{};
+  for (std::uint64_t& gap : gaps) {
+    signalled = 0;
+    const itimerval soon{{0, 0}, {0, 200}};
+    bool last = setitimer(ITIMER_REAL, &soon, nullptr) != 0;
+    for (std::uint64_t before = Hardware::ticks(); !last;) {
+      last = signalled != 0;
+      const std::uint64_t now = Hardware::ticks();
+      gap = std::max(gap, now - std::exchange(before, now));
+    }
+  }
+  std::ranges::sort(gaps);
+  return gaps[gaps.size() / 2];
 }
 
 }  // namespace
@@ -88,6 +118,8 @@ Clock calibrate_clock() {
   clock.read_ticks = least_ticks(read_often) / kTurns;
   clock.ticks_per_add = least_ticks([] { Hardware::chain(kTurns); }) / (kTurns * kAddsPerTurn);
   clock.ticks_per_nop = least_ticks([] { Hardware::check(kTurns); }) / (kTurns * kNopsPerTurn);
+
+  clock.signal_ticks = signal_ticks();
 
   Moment end = read_both_clocks();
   while (end.ns - start.ns < 10e6) {

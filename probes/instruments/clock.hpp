@@ -27,6 +27,7 @@ struct Clock {
   double read_ticks = 0;  // the cost of one fenced read
   double ticks_per_add = 0;
   double ticks_per_nop = 0;
+  double signal_ticks = 0;  // what a timer's signal takes from the thread that it interrupts
 
   [[nodiscard]] double ns(double ticks) const { return ticks * 1e9 / hz; }
   [[nodiscard]] double ticks(double ns) const { return ns * hz / 1e9; }

@@ -1,4 +1,4 @@
-#include "probes/measurement.hpp"
+#include "probes/timed_job.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -47,15 +47,15 @@ Figure disturbed_unless(bool quiet, Figure figure) {
 
 }  // namespace
 
-Timing::Timing(Job job, const instruments::Clock& clock) : job_(std::move(job)), clock_(clock) {
+TimedJob::TimedJob(Job job, const instruments::Clock& clock) : job_(std::move(job)), clock_(clock) {
   if (job_.has_phases()) {
     borders_ = borders_of(instruments::Program(plain_program(job_)));
   }
 }
 
-bool Timing::has_stamps() const { return job_.has_phases() && job_.go_program.empty(); }
+bool TimedJob::has_stamps() const { return job_.has_phases() && job_.go_program.empty(); }
 
-void Timing::take_turn(QuietFloor& floor) {
+void TimedJob::take_turn(QuietFloor& floor) {
   const auto start = std::chrono::steady_clock::now();
   for (int count = 0; count < 2; ++count) {
     const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, borders_.found()));
@@ -69,36 +69,43 @@ void Timing::take_turn(QuietFloor& floor) {
   spent_ += std::chrono::steady_clock::now() - start;
 }
 
-void Timing::weigh_goroutines() { resident_ = resident_figure(job_, timed_); }
+void TimedJob::weigh_goroutines() { resident_ = resident_figure(job_, timed_); }
 
-Totals Timing::totals(const QuietFloor& floor) const {
+Totals TimedJob::totals(const QuietFloor& floor) const {
   return totals_of(timed_, clock_, filter_for(job_, floor.level()));
 }
 
 // Half of the workers where they are slow and few, and otherwise six turns' worth.
-bool Timing::has_enough(std::size_t quiet_workers, std::size_t workers) const {
+bool TimedJob::has_enough(std::size_t quiet_workers, std::size_t workers) const {
   return quiet_workers >=
          std::max(std::min<std::size_t>(2, workers), std::min(workers / 2, 6 * workers / turns_));
 }
 
-bool Timing::wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_time) const {
+bool TimedJob::wants_more(const QuietFloor& floor, Effort effort) const {
+  const std::chrono::milliseconds usual_time(effort == Effort::survey ? 1100 : 1700);
   const Filter filter = filter_for(job_, floor.level());
   const std::vector<double> cycles = totals(floor).cycles;
   if (spent_ < usual_time || !has_enough(cycles.size(), timed_.size()) ||
       (has_stamps() && !has_enough(alone_of(stamped_, clock_, filter)[kGToG0].ns.size(), stamped_.size()))) {
     return true;
   }
+  if (effort == Effort::full && spent_ < 2 * usual_time && borders_.found() && filter.floor) {
+    const Shares shares = shares_of(timed_, borders_, filter, job_.sizes.procs);
+    if (!is_resolved(shares[kGToG0]) || !is_resolved(shares[kG0ToG])) {
+      return true;
+    }
+  }
   // Where processes differ widely though each is steady, more of them help.
   const results::Estimate estimate = estimate_across_workers(cycles);
   return filter.drop_interrupted && estimate.high > 1.015 * estimate.value && spent_ < 4 * usual_time;
 }
 
-bool Timing::has_time(std::chrono::nanoseconds max_time) const {
+bool TimedJob::has_time(std::chrono::nanoseconds max_time) const {
   return turns_ == 0 || (turns_ == 1 && spent_ < kLongTurn) ||
          spent_ + spent_ / static_cast<long>(turns_) <= max_time;
 }
 
-std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
+std::vector<Figure> TimedJob::figures(const QuietFloor& floor) const {
   Filter filter = filter_for(job_, floor.level());
   Totals totals = totals_of(timed_, clock_, filter);
   const bool quiet =
@@ -134,7 +141,7 @@ std::vector<Figure> Timing::figures(const QuietFloor& floor) const {
   return figures;
 }
 
-void Timing::add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const {
+void TimedJob::add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const {
   Shares shares = shares_of(timed_, borders_, filter, job_.sizes.procs);
   const bool quiet = shares[kOutside].size() >= 2;
   if (!quiet) {
@@ -161,7 +168,7 @@ void Timing::add_shares(std::vector<Figure>& figures, const Figure& total, const
   }
 }
 
-void Timing::add_alone(std::vector<Figure>& figures, const Filter& filter) const {
+void TimedJob::add_alone(std::vector<Figure>& figures, const Filter& filter) const {
   AloneByPhase alone = alone_of(stamped_, clock_, filter);
   const bool quiet = has_enough(alone[kGToG0].ns.size(), stamped_.size());
   if (!quiet && alone[kGToG0].ns.size() < 2) {

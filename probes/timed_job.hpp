@@ -10,15 +10,18 @@
 
 namespace probes {
 
-class Timing {
+// A survey of many jobs trades a little precision for time.
+enum class Effort { full, survey };
+
+class TimedJob {
  public:
-  Timing(Job job, const instruments::Clock& clock);
+  TimedJob(Job job, const instruments::Clock& clock);
 
   // Runs a few fresh workers, and adds their quiet checks to the floor.
   void take_turn(QuietFloor& floor);
 
   // Turns are wanted for the usual time, and then until enough workers were quiet and agree.
-  [[nodiscard]] bool wants_more(const QuietFloor& floor, std::chrono::nanoseconds usual_time) const;
+  [[nodiscard]] bool wants_more(const QuietFloor& floor, Effort effort) const;
   [[nodiscard]] bool has_time(std::chrono::nanoseconds max_time) const;
 
   // Runs one more worker where goroutines are many enough to weigh.
@@ -43,7 +46,7 @@ class Timing {
   std::chrono::nanoseconds spent_{0};
 };
 
-// The rows that Timing would give, all absent.
+// The rows that TimedJob would give, all absent.
 std::vector<Figure> absent_times(const Job& job, results::Status status, std::string_view reason);
 
 }  // namespace probes
