@@ -102,8 +102,8 @@ struct GoClosure : Closure {
 template <typename Function>
 void go(Function function) {
   using Stored = GoClosure<Function>;
-  static_assert(sizeof(Stored) <= Launch::kMaxSize && alignof(Stored) <= 16,
-                "capture large things by reference");
+  static_assert(sizeof(Stored) <= Launch::kMaxSize, "capture large things by reference");
+  static_assert(alignof(Stored) <= 16);
   static_assert(std::is_nothrow_move_constructible_v<Function>);
   newproc({&Stored::move_to, &function, sizeof(Stored)});
 }

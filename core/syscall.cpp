@@ -33,9 +33,14 @@ namespace {
   --m->locks;
 }
 
-// A function of its own, as in Go: the kernel may leave the return predictor empty, so each frame here costs.
+// Go reaches the kernel through two more frames, and each return costs if the kernel has cleared the
+// predictor.
 [[gnu::noinline]] long enter_kernel(long number, long first, long second, long third) {
   return raw_syscall(number, first, second, third);
+}
+
+[[gnu::noinline]] long unannounced_syscall(long number, long first, long second, long third) {
+  return enter_kernel(number, first, second, third);
 }
 
 // Prefers the P that this M had, if its new holder is in a system call too.
@@ -95,7 +100,7 @@ void exitsyscall_without_p(G* g) {
 
 [[gnu::noinline]] long syscall(long number, long first, long second, long third) {
   entersyscall();
-  const long result = enter_kernel(number, first, second, third);
+  const long result = unannounced_syscall(number, first, second, third);
   exitsyscall();
   return result;
 }

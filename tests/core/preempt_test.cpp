@@ -46,7 +46,10 @@ TEST(Preemption, StopsALoopWithoutCalls) {
 
 TEST(Preemption, StopsALoopOfShortSystemCalls) {
   const gmp::Counts counts = stop_hog([](const volatile bool& stop) {
-    for (; !stop; gmp::stack_check()) gmp::syscall(SYS_getpid);
+    while (!stop) {
+      gmp::syscall(SYS_getpid);
+      gmp::stack_check();
+    }
   });
   EXPECT_GE(counts.call_preemptions + counts.handoffs, 1);
 }
