@@ -193,7 +193,10 @@ std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass)
     for (std::size_t phase = 0; phase < kBorders; ++phase) {
       Figure figure = figure_of(kPhases[phase], pass[event], method, samples[event][phase]);
       judge_phase(figure, pass[event], enters_kernel);
-      if (kPhases[phase] == "outside" && job.sizes.working_set > 0) {
+      if (pass[event].is_clock()) {
+        figure =
+            unavailable(kPhases[phase], pass[event].name, "a kernel clock is too slow to read in a phase");
+      } else if (kPhases[phase] == "outside" && job.sizes.working_set > 0) {
         figure = unavailable("outside", pass[event].name, "no border parts it from touching the working set");
       }
       figures.push_back(std::move(figure));

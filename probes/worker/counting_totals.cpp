@@ -21,6 +21,7 @@ void count_totals(const worker::Request& request, std::span<const instruments::E
   request.host({}, [&](workloads::Workload& workload) {
     try {
       const std::uint64_t rounds = worker::rounds_lasting(workload, kLength);
+      workload.run(rounds / 2);  // sysmon wakes often in its first milliseconds
       group.start();
       const std::uint64_t units_before = workload.units();
       const std::vector<std::uint64_t> before = group.read();

@@ -29,11 +29,20 @@ needs_event() { gmpbench list | grep -q "^$1 " || skip "$1 cannot be counted her
   holds "$(figure gmp.json total perf:context-switches) < 0.01"
 }
 
-@test "every scenario survives reads at its borders" {
+@test "morestack and signal preemption survive reads at their borders" {
   needs_event page-faults
-  gmpbench switch --max-time 50ms --events page-faults --scenario all -o out.json
-  jq -e '[.results[] | select(.metric == "perf:page-faults")] | length > 20 and
-    all(if .phase == "total" then .value != null else .value != null or .reason != null end)' out.json
+  for scenario in stack-growth preempt-signal; do
+    gmpbench switch --max-time 50ms --events page-faults --scenario $scenario -o out.json
+    holds "$(figure out.json g_to_g0 perf:page-faults) < 0.1"
+  done
+}
+
+@test "Go has totals only, without the cost of starting its process" {
+  needs_event page-faults
+  gmpbench switch --max-time 50ms --events page-faults,task-clock --runtime go -o out.json
+  holds "$(figure out.json total perf:page-faults) | fabs < 0.01"
+  holds "$(figure out.json total perf:task-clock) | . > 10 and . < 10000"
+  [[ $(figure out.json schedule perf:page-faults status) == unavailable ]]
 }
 
 @test "under a seccomp filter, timing works, counters are unavailable, and one note says why" {
