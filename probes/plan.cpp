@@ -197,7 +197,7 @@ std::pair<std::string, std::string> split_toolchain(const std::string& argument)
 Resources resources_here() {
   // CPU 0 takes more of the interrupts, and two Ps on one core would slow each other.
   std::vector<int> allowed = instruments::allowed_cpus();
-  std::ranges::stable_partition(allowed, [](int cpu) { return cpu != 0; });
+  std::stable_partition(allowed.begin(), allowed.end(), [](int cpu) { return cpu != 0; });
   std::vector<int> first_of_core;
   std::vector<int> others;
   for (const int cpu : allowed) {
