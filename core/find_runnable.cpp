@@ -12,11 +12,10 @@
 namespace gmp {
 namespace {
 
-using namespace std::chrono_literals;
-
 // Without this, goroutines that keep a ring busy would starve the global queue.
 constexpr std::uint32_t kGlobalQueuePeriod = 61;
 constexpr int kStealPasses = 4;
+constexpr std::int64_t kRunnextGrace = 3000;
 
 // Takes this P's share of the global queue, and leaves all but the first in `rest`. Needs sched->lock.
 [[gnu::noinline]] G* take_global_batch(GQueue& rest) {
@@ -50,7 +49,10 @@ G* steal_runnext(P& victim) {
   if (next == nullptr) return nullptr;
   if (const M* owner = victim.m; owner != nullptr) {
     const G* running = owner->curg;
-    if (running == nullptr || running->status != Status::syscall) sleep_thread(3us);
+    if (running == nullptr || running->status != Status::syscall) {
+      Note nobody_wakes;
+      gmp_idle_wait(&nobody_wakes, nanotime() + kRunnextGrace);
+    }
   }
   return victim.queue.steal_next(next) ? next : nullptr;
 }

@@ -33,11 +33,6 @@ void futex_sleep(Futex& word, std::uint32_t expected, std::int64_t deadline) {
 
 void futex_wake(Futex& word) { ::syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1); }
 
-void sleep_thread(std::chrono::microseconds duration) {
-  const timespec length = to_timespec(std::chrono::nanoseconds(duration).count());
-  nanosleep(&length, nullptr);
-}
-
 void spin(int turns) {
   for (int turn = 0; turn < turns; ++turn) cpu_relax();
 }

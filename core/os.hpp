@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 
 #include "core/runtime.hpp"
@@ -18,7 +17,6 @@ constexpr std::int64_t kNever = INT64_MAX;
 void futex_sleep(Futex& word, std::uint32_t expected, std::int64_t deadline);
 void futex_wake(Futex& word);
 
-void sleep_thread(std::chrono::microseconds duration);
 void spin(int turns);
 void pin_thread(int cpu);
 Stack thread_stack();
