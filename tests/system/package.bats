@@ -11,6 +11,7 @@ setup_file() {
 }
 
 # as_written PAGE: runs the commands on standard input in the clone, but for those that need root or an hour.
+# If they fail, the end of their output is added to the file `failures`.
 as_written() {
   local script started=$SECONDS
   {
@@ -20,7 +21,8 @@ as_written() {
     cat
   } >script
   script=$PWD/script
-  (cd "$clone" && HOME=$PUBLIC/home PATH=$clone/build:$PATH timeout 900 bash -exo pipefail "$script" </dev/null)
+  (cd "$clone" && HOME=$PUBLIC/home PATH=$clone/build:$PATH timeout 900 bash -exo pipefail "$script") \
+    </dev/null >log 2>&1 || { echo "$1:" && tail -n 30 log; } >>failures
   git -C "$clone" clean --quiet --force -d
   echo "# $1: $((SECONDS - started)) s" >&3
 }
@@ -50,10 +52,12 @@ run_job() {
 
 @test "every command in the README, the docs and the man page works as written" {
   mkdir -p "$PUBLIC/home"
+  grep -q '^```sh$' "$clone/README.md"
   for page in "$clone"/README.md "$clone"/docs/*.md; do
     awk '/^ *```/ { inside = !inside && /```(sh|bash|shell)$/; next } inside' "$page" | as_written "${page#"$clone"/}"
   done
   sed -n '/^\.EX/,/^\.EE/{/^\./d; s/\\-/-/g; p}' "$clone/packaging/gmpbench.1.in" | as_written 'the man page'
+  [[ ! -e failures ]] || { cat failures && false; }
 }
 
 @test "the workflow measures on each runner, and compares them in the summary" {
