@@ -78,7 +78,9 @@ class Story {
   }
 
   [[nodiscard]] std::string code(std::uint64_t address) const {
-    const Place place = locate_(address);
+    constexpr std::uint64_t kAddressBits =
+        (std::uint64_t{1} << 48) - 1;  // PAC signs a return address above these
+    const Place place = locate_(address & kAddressBits);
     return fmt::format("{:#x}  {}+{:#x}", address, place.function, place.offset);
   }
 

@@ -32,9 +32,8 @@ std::uint64_t address_of(T* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
-// Follows the frame pointers. Under PAC a return address has a signature in its top bits.
+// Follows the frame pointers.
 Excerpt backtrace_of(const gmp::G& g) {
-  constexpr std::uint64_t kAddressBits = (std::uint64_t{1} << 48) - 1;
   Excerpt frames;
   frames.add(g.sched.pc);
   if (g.sched.pc == g.start_pc) {
@@ -42,7 +41,7 @@ Excerpt backtrace_of(const gmp::G& g) {
   }
   for (std::uintptr_t frame = g.sched.bp; g.reserved.range.contains(frame);) {
     const auto* record = reinterpret_cast<const std::uintptr_t*>(frame);
-    frames.add(record[1] & kAddressBits);
+    frames.add(record[1]);
     frame = record[0] > frame ? record[0] : 0;
   }
   return frames;

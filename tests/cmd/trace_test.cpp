@@ -49,7 +49,9 @@ TEST_F(Trace, ShowsTheKindOfSwitchThatEachScenarioIsAbout) {
       {"preempt-signal", "preempted by SIGURG"},
   };
   for (const auto& [scenario, pattern] : expected) {
-    EXPECT_THAT(gmpbench("trace --scenario " + scenario).out, ContainsRegex(pattern));
+    const std::string story = gmpbench("trace --scenario " + scenario).out;
+    EXPECT_THAT(story, ContainsRegex(pattern));
+    EXPECT_THAT(story, testing::Not(HasSubstr("?+0x"))) << "every address has a function";
   }
 }
 
