@@ -7,7 +7,6 @@ gmpbench_worker(count SOURCES worker/counting_totals.cpp LIBRARIES worker_counti
 
 gmpbench_switch_variant(counted_switch probes/worker/${GMPBENCH_ARCH}/counting_hooks.inc)
 target_sources(counted_switch PRIVATE worker/${GMPBENCH_ARCH}/counting_control.S)
-set_source_files_properties(worker/counting_borders.cpp PROPERTIES
-  COMPILE_OPTIONS "-mgeneral-regs-only;-fno-stack-protector")
+set_property(SOURCE worker/counting_borders.cpp PROPERTY COMPILE_OPTIONS ${GMPBENCH_MID_SWITCH_OPTIONS})
 gmpbench_worker(count-phases SOURCES worker/counting_phases.cpp worker/counting_borders.cpp
   LIBRARIES worker_counting counted_switch)
