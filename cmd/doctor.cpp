@@ -52,7 +52,7 @@ void add_clock_and_noise(Document& document, const Checkup& checkup, const instr
         fmt::format("{:.0f}% of batches had the core to themselves. The quiet floor is {:.4f} cycles a nop.",
                     100 * *checkup.quiet_share, *checkup.floor)));
   } else {
-    document.emplace_back(Text("The quiet check found no steady floor.", Tone::warning));
+    document.emplace_back(Text("The core was never seen to be quiet.", Tone::warning));
   }
 }
 

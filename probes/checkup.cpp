@@ -34,7 +34,7 @@ void add_noise(Checkup& checkup, std::span<const StampedWorker> workers, const F
     }
   }
   checkup.core_hz = clock_hz / results::median(ticks_per_cycle);
-  if (filter.floor) {
+  if (checkup.floor) {
     checkup.quiet_share = quiet / ticks_per_cycle.size();
   }
 }
@@ -80,7 +80,7 @@ Checkup check_up(const Job& job, std::chrono::nanoseconds max_time) {
   instruments::pin_to(job.cpus);
   const instruments::Clock clock = checkup.clock.emplace(instruments::calibrate_clock());
 
-  QuietFloor floor;
+  QuietFloor floor(instruments::highest_quiet_floor());
   std::vector<StampedWorker> workers;
   const auto start = std::chrono::steady_clock::now();
   std::chrono::nanoseconds spent{0};
@@ -89,8 +89,7 @@ Checkup check_up(const Job& job, std::chrono::nanoseconds max_time) {
       floor.add(workers.emplace_back(run_stamped_worker(job, clock, true)).series.checks());
     }
     checkup.floor = floor.level();
-    checkup.answers =
-        checkup.floor ? known_answers(workers, clock, filter_for(job, checkup.floor)) : std::nullopt;
+    checkup.answers = known_answers(workers, clock, filter_for(job, checkup.floor));
     spent = std::chrono::steady_clock::now() - start;
   } while (spent < max_time && (spent < 1500ms || !checkup.answers));
   add_noise(checkup, workers, filter_for(job, checkup.floor), clock.hz);

@@ -23,6 +23,7 @@ struct Job {
   workloads::Sizes sizes;
   std::vector<int> cpus;             // one for each P
   std::filesystem::path go_program;  // the only worker of the go runtime
+  std::vector<int> spare_cpus;       // like its one CPU, to move to while that is not quiet
 
   [[nodiscard]] bool has_phases() const { return scenario->no_phases.empty(); }
   // The unit of work.

@@ -21,6 +21,7 @@ using workloads::Scenario;
 using workloads::Sizes;
 
 constexpr std::size_t kMostJobs = 2000;
+constexpr std::size_t kMostSpareCpus = 3;
 
 struct Dimension {
   std::string_view flag;
@@ -48,6 +49,11 @@ class Planner {
       if (!std::ranges::binary_search(allowed, cpu)) {
         throw std::invalid_argument(fmt::format("--pin: this process may not run on CPU {}; choose from {}",
                                                 cpu, fmt::join(allowed, ",")));
+      }
+    }
+    for (std::size_t index = 1; index < cpus_.size() && spare_cpus_.size() < kMostSpareCpus; ++index) {
+      if (instruments::cores_alike(cpus_.front(), cpus_[index])) {
+        spare_cpus_.push_back(cpus_[index]);
       }
     }
     for (const std::uint64_t procs : wishes.procs) {
@@ -109,14 +115,10 @@ class Planner {
         plan_.notes.push_back(fmt::format("{}: {}", name, too_few_cpus(sizes.procs)));
         continue;
       }
-      const Job job{arch,
-                    runtime,
-                    version != nullptr ? version() : "",
-                    "",
-                    scenario,
-                    sizes,
-                    {cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs)},
-                    {}};
+      const std::vector<int> cpus(cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs));
+      const Job job{arch, runtime,  version != nullptr ? version() : "",
+                    "",   scenario, sizes,
+                    cpus, {},       sizes.procs == 1 ? spare_cpus_ : std::vector<int>()};
       if (const std::uint64_t needed = scenario->memory(sizes); needed > memory_) {
         throw std::invalid_argument(
             fmt::format("{} needs about {} MiB of memory, and {} MiB is available; try fewer goroutines or a "
@@ -173,6 +175,7 @@ class Planner {
   const Wishes& wishes_;
   std::uint64_t memory_;
   std::vector<int> cpus_;
+  std::vector<int> spare_cpus_;
   std::map<std::string, std::vector<std::string>> missing_;
   Plan plan_;
 };

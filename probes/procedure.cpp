@@ -75,7 +75,9 @@ class Procedure {
   }
 
   // A Go program has its own copy of the quiet check, aligned otherwise, and so its own floor.
-  QuietFloor& floor_of(const Job& job) { return floors_[job.go_program]; }
+  QuietFloor& floor_of(const Job& job) {
+    return floors_.try_emplace(job.go_program, instruments::highest_quiet_floor()).first->second;
+  }
 
   Measurement count(const Job& job) {
     Measurement measurement;
@@ -170,9 +172,12 @@ class Procedure {
 
   results::Facts machine_facts() {
     const int cpu = jobs_.front().cpus.front();
-    std::set<int> pinned;
-    for (const Job& job : jobs_) {
-      pinned.insert(job.cpus.begin(), job.cpus.end());
+    std::set<int> pinned = {cpu};
+    for (const Measurement& one : finished_) {
+      pinned.insert(one.job->cpus.begin(), one.job->cpus.end());
+      if (one.timing) {
+        pinned.insert(one.timing->cpus_used().begin(), one.timing->cpus_used().end());
+      }
     }
     results::Facts facts = {{"arch", std::string(instruments::native_arch())},
                             {"cpu_model", instruments::cpu_model(cpu)},

@@ -68,7 +68,7 @@ Series::Series(std::span<const instruments::Batch> batches, const instruments::B
 
 void QuietFloor::add(std::span<const double> checks) {
   for (const double check : checks) {
-    if (check > 0) {
+    if (check > 0 && check <= highest_.value_or(check)) {
       ++counts_[std::lround(1000 * std::log(check))];
       ++total_;
     }

@@ -36,10 +36,14 @@ class Series {
 // The cycles that a nop takes on a quiet core: the lowest level at which many checks gather.
 class QuietFloor {
  public:
+  // Checks above `highest` are known not to be quiet.
+  explicit QuietFloor(std::optional<double> highest) : highest_(highest) {}
+
   void add(std::span<const double> checks);
   [[nodiscard]] std::optional<double> level() const;
 
  private:
+  std::optional<double> highest_;
   std::map<long, std::size_t> counts_;  // by thousandths of the check's logarithm
   std::size_t total_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "probes/instruments/machine.hpp"
 #include "probes/sampling.hpp"
 
 namespace probes {
@@ -55,14 +56,29 @@ TimedJob::TimedJob(Job job, const instruments::Clock& clock) : job_(std::move(jo
 
 bool TimedJob::has_stamps() const { return job_.has_phases() && job_.go_program.empty(); }
 
+void TimedJob::move_on() {
+  if (!job_.spare_cpus.empty()) {
+    job_.spare_cpus.push_back(job_.cpus.front());
+    job_.cpus.front() = job_.spare_cpus.front();
+    job_.spare_cpus.erase(job_.spare_cpus.begin());
+  }
+}
+
 void TimedJob::take_turn(QuietFloor& floor) {
   const auto start = std::chrono::steady_clock::now();
   for (int count = 0; count < 2; ++count) {
     const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, borders_.found()));
     floor.add(worker.timed.checks());
     floor.add(worker.spare.checks());
+    cpus_used_.insert(job_.cpus.begin(), job_.cpus.end());
+    // Where no bound is known, only a second core can show that the first one's floor is false.
+    const bool explore = timed_.size() == 1 && !instruments::highest_quiet_floor();
+    if (explore || totals_of({&worker, 1}, clock_, filter_for(job_, floor.level())).ns.empty()) {
+      move_on();
+    }
   }
   if (has_stamps()) {
+    cpus_used_.insert(job_.cpus.begin(), job_.cpus.end());
     stamped_.push_back(run_stamped_worker(job_, clock_, false));
   }
   ++turns_;
@@ -108,8 +124,7 @@ bool TimedJob::has_time(std::chrono::nanoseconds max_time) const {
 std::vector<Figure> TimedJob::figures(const QuietFloor& floor) const {
   Filter filter = filter_for(job_, floor.level());
   Totals totals = totals_of(timed_, clock_, filter);
-  const bool quiet =
-      has_enough(totals.ns.size(), timed_.size()) && (floor.level() || !filter_for(job_, 1).floor);
+  const bool quiet = has_enough(totals.ns.size(), timed_.size());
   if (totals.ns.size() < 2) {
     filter.floor.reset();
     totals = totals_of(timed_, clock_, filter);

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "probes/stamping.hpp"
@@ -17,7 +18,8 @@ class TimedJob {
  public:
   TimedJob(Job job, const instruments::Clock& clock);
 
-  // Runs a few fresh workers, and adds their quiet checks to the floor.
+  // Runs a few fresh workers, and adds their quiet checks to the floor. After one that was not quiet, the
+  // next runs on a spare CPU.
   void take_turn(QuietFloor& floor);
 
   // Turns are wanted for the usual time, and then until enough workers were quiet and agree.
@@ -27,10 +29,12 @@ class TimedJob {
   // Runs one more worker where goroutines are many enough to weigh.
   void weigh_goroutines();
 
+  [[nodiscard]] const std::set<int>& cpus_used() const { return cpus_used_; }
   [[nodiscard]] Totals totals(const QuietFloor& floor) const;
   [[nodiscard]] std::vector<Figure> figures(const QuietFloor& floor) const;
 
  private:
+  void move_on();
   [[nodiscard]] bool has_stamps() const;
   [[nodiscard]] bool has_enough(std::size_t quiet_workers, std::size_t workers) const;
   void add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const;
@@ -42,6 +46,7 @@ class TimedJob {
   std::vector<TimedWorker> timed_;
   std::vector<StampedWorker> stamped_;
   std::optional<Figure> resident_;
+  std::set<int> cpus_used_;
   std::size_t turns_ = 0;
   std::chrono::nanoseconds spent_{0};
 };

@@ -71,7 +71,7 @@ Filter filter_for(const Job& job, std::optional<double> floor) {
   if (job.sizes.procs > 1 || job.scenario->waits) {
     return {};
   }
-  return {floor, !job.scenario->timing_dependent};
+  return {floor.value_or(0), !job.scenario->timing_dependent};
 }
 
 TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_samples,

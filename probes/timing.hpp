@@ -22,6 +22,7 @@ std::vector<std::string> series_arguments(const instruments::Clock& clock,
                                           const instruments::BatchPlan& plan);
 Series series_of(const Records& records, const std::string& name, const instruments::BatchPlan& plan);
 
+// Until a floor has been found, no batch is quiet.
 Filter filter_for(const Job& job, std::optional<double> floor);
 
 struct TimedWorker {

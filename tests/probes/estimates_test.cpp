@@ -60,11 +60,11 @@ Totals timed(const std::function<void(int)>& during_batch, QuietFloor& floor) {
   TimedWorker worker;
   worker.timed = {run_batches<Simulated>(plan, 256, 40'000'000, work, watcher), plan};
   floor.add(worker.timed.checks());
-  return totals_of({&worker, 1}, clock, {floor.level(), true});
+  return totals_of({&worker, 1}, clock, {floor.level().value_or(0), true});
 }
 
 TEST(Total, IsInCoreCyclesWhateverTheCoresSpeed) {
-  QuietFloor floor;
+  QuietFloor floor(std::nullopt);
   const Totals totals = timed([](int batch) { Simulated::cycle = 0.25 + batch * 1e-5; }, floor);
   EXPECT_NEAR(totals.cycles.at(0), 400, 0.2);
   EXPECT_GT(totals.ns.at(0), 101);
@@ -72,22 +72,29 @@ TEST(Total, IsInCoreCyclesWhateverTheCoresSpeed) {
 }
 
 TEST(Total, LeavesOutABusySibling) {
-  QuietFloor floor;
+  QuietFloor floor(std::nullopt);
   const Totals totals = timed([](int batch) { Simulated::sibling = batch % 100 < 70 ? 1.4 : 1; }, floor);
   EXPECT_NEAR(totals.cycles.at(0), 400, 0.2);
   EXPECT_LT(totals.kept_batches, totals.batches * 0.35);
 }
 
 TEST(Total, LeavesOutInterruptsEvenInMostBatches) {
-  QuietFloor floor;
+  QuietFloor floor(std::nullopt);
   const Totals totals = timed([](int batch) { Simulated::now += batch % 10 < 7 ? 30'000 : 0; }, floor);
   EXPECT_NEAR(totals.cycles.at(0), 400, 0.2);
 }
 
 TEST(Total, IsWithheldWhenTheCoreWasHardlyEverQuiet) {
-  QuietFloor floor;
+  QuietFloor floor(std::nullopt);
   const Totals totals = timed([](int batch) { Simulated::sibling = batch % 200 < 8 ? 1 : 1.4; }, floor);
   EXPECT_NEAR(floor.level().value_or(0), 0.125, 0.001);
+  EXPECT_TRUE(totals.cycles.empty());
+}
+
+TEST(Total, IsWithheldBesideASiblingThatNeverRests) {
+  QuietFloor floor(0.16);
+  const Totals totals = timed([](int) { Simulated::sibling = 2; }, floor);
+  EXPECT_EQ(floor.level(), std::nullopt);
   EXPECT_TRUE(totals.cycles.empty());
 }
 

@@ -68,6 +68,7 @@ TEST(Plan, SkipsWhatNeedsMoreCpusByDefault) {
   wishes.pin = {3};
   const Plan plan = make_plan(wishes, kMachine);
   EXPECT_EQ(plan.jobs.size(), 3U);
+  EXPECT_TRUE(plan.jobs.at(0).spare_cpus.empty());
   EXPECT_THAT(plan.notes, ElementsAre(HasSubstr("2 Ps need as many CPUs")));
 }
 

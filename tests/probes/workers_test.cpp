@@ -59,7 +59,7 @@ TEST(LrSave, RunsItsVariantsOnArm64) {
   if (instruments::native_arch() != "arm64") {
     GTEST_SKIP() << "amd64 has no link register";
   }
-  QuietFloor floor;
+  QuietFloor floor(std::nullopt);
   const std::vector<Figure> figures = time_lr_save(job_for("yield"), instruments::calibrate_clock(), floor);
   ASSERT_EQ(figures.size(), 2U);
   EXPECT_EQ(figures[1].metric, "alone_cycles");

@@ -22,6 +22,12 @@ Leaf cpuid(unsigned number) {
   return leaf;
 }
 
+unsigned cpu_family() {
+  const unsigned signature = cpuid(1).eax;
+  const unsigned family = (signature >> 8) & 0xf;
+  return family == 0xf ? family + ((signature >> 20) & 0xff) : family;
+}
+
 // CPUID pads its strings with spaces and zeros.
 template <typename Registers>
 std::string text_in(const Registers& registers) {
@@ -41,12 +47,22 @@ std::string_view kernel_arch() { return "x86_64"; }
 // Both kinds of core in a hybrid CPU give the same brand, family and model.
 std::string cpu_model(int /*cpu*/) {
   const unsigned signature = cpuid(1).eax;
-  unsigned family = (signature >> 8) & 0xf;
+  const unsigned family = cpu_family();
   unsigned model = (signature >> 4) & 0xf;
-  if (family == 0xf) family += (signature >> 20) & 0xff;
+
   if (family >= 6) model += ((signature >> 16) & 0xf) << 4;
   const std::string brand = text_in(std::array{cpuid(0x80000002), cpuid(0x80000003), cpuid(0x80000004)});
   return fmt::format("{} (family {} model {})", brand.empty() ? "amd64" : brand, family, model);
+}
+
+// Each bound lies between a nop's cost at the full width and at half of it.
+std::optional<double> highest_quiet_floor() {
+  const bool amd = __builtin_cpu_is("amd");
+  if (amd && cpu_family() == 26) return 0.16;                                       // Zen 5: 8 nops a cycle
+  if (amd && cpu_family() == 25 && __builtin_cpu_supports("avx512f")) return 0.13;  // Zen 4: 12
+  // Other cores with hyperthreads and AVX2 take 4 to 6. Some older ones take fewer.
+  const bool wide = __builtin_cpu_supports("avx2") && (!amd || cpu_family() >= 23);
+  return wide ? std::optional(0.31) : std::nullopt;
 }
 
 std::optional<std::string> hypervisor() {

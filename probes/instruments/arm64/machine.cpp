@@ -22,6 +22,9 @@ std::string cpu_model(int cpu) {
 }
 
 // No register tells a process about a hypervisor, so this goes by what the firmware says.
+// Few arm64 cores have a sibling, and their widths vary too much for one bound.
+std::optional<double> highest_quiet_floor() { return std::nullopt; }
+
 std::optional<std::string> hypervisor() {
   if (auto type = first_line("/sys/hypervisor/type")) return type;
   const std::string vendor = first_line("/sys/class/dmi/id/sys_vendor").value_or("");
