@@ -139,9 +139,21 @@ results::Estimate estimate_across_workers(std::span<const double> samples) {
   const auto margin = [](const results::Estimate& estimate) {
     return estimate.high.value_or(0) - estimate.value;
   };
-  const results::Estimate trimmed = results::trimmed_estimate(samples);
-  const results::Estimate plain = results::mean_estimate(samples);
-  return margin(plain) < margin(trimmed) ? plain : trimmed;
+  const auto estimator = margin(results::mean_estimate(samples)) < margin(results::trimmed_estimate(samples))
+                             ? results::mean_estimate
+                             : results::trimmed_estimate;
+  const results::Estimate all = estimator(samples);
+  constexpr std::size_t kParts = 3;
+  if (samples.size() < 3 * kParts) {
+    return all;
+  }
+  std::vector<double> parts;
+  for (std::size_t part = 0; part < kParts; ++part) {
+    const std::size_t first = samples.size() * part / kParts;
+    parts.push_back(estimator(samples.subspan(first, samples.size() * (part + 1) / kParts - first)).value);
+  }
+  const double wider = std::max(margin(all), margin(results::mean_estimate(parts)));
+  return {all.value, all.value - wider, all.value + wider};
 }
 
 }  // namespace probes

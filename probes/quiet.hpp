@@ -68,6 +68,9 @@ bool is_enough(std::size_t kept, std::size_t out_of);
 // The trimmed mean, which a stray worker cannot move. Where workers fall into two large groups, as some loops
 // do on some CPUs, trimming would exaggerate the larger group, so the plain mean is taken if its interval is
 // narrower.
+//
+// The machine drifts, so workers that ran close together are not independent. The interval is therefore at
+// least that of the series' thirds, taken as three samples.
 results::Estimate estimate_across_workers(std::span<const double> samples);
 
 }  // namespace probes

@@ -105,6 +105,15 @@ TEST(AcrossWorkers, AStrayOneIsTrimmedAndTwoGroupsAreAveraged) {
   EXPECT_DOUBLE_EQ(estimate_across_workers(samples).value, 112);
 }
 
+TEST(AcrossWorkers, DriftWidensTheInterval) {
+  const results::Estimate drifting =
+      estimate_across_workers(std::vector{99.0, 99.0, 99.0, 100.0, 100.0, 100.0, 101.0, 101.0, 101.0});
+  const results::Estimate mixed =
+      estimate_across_workers(std::vector{99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0});
+  EXPECT_NEAR(drifting.high.value_or(0), 102.484, 0.001);
+  EXPECT_NEAR(mixed.high.value_or(0), 100.666, 0.001);
+}
+
 // Takes the stamps as the hooks do. A switch lasts `period_ns` with them.
 struct StampedWork {
   void stamp(int next) {
