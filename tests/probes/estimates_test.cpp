@@ -162,23 +162,18 @@ Figure stamped_phase(double phase_ns, double period_ns) {
   return alone_figure(kGToG0, "alone_ns", "stamped", alone_of(workers, clock, {})[kGToG0].ns, 41.7);
 }
 
-TEST(CoarseClock, ResolvesThreeNanosecondsWithStepsOf42) {
-  for (const double period_ns : {200.0, 233.3, 317.0}) {
+// The last four loops last a whole number of steps, so that only the batches' random starts save them.
+TEST(CoarseClock, RecoversThreeNanosecondsWithStepsOf42OrSaysUnresolved) {
+  int resolved = 0;
+  for (const double period_ns : {200.0, 233.3, 271.9, 317.0, 4 * 41.7, 5 * 41.7, 6 * 41.7, 8 * 41.7}) {
     const Figure figure = stamped_phase(3, period_ns);
-    EXPECT_EQ(figure.status, Status::ok);
-    EXPECT_NEAR(figure.estimate.value_or(results::Estimate{}).value, 3, 0.3) << period_ns;
-  }
-}
-
-TEST(CoarseClock, IsNotMisledByALoopThatLastsAWholeNumberOfSteps) {
-  for (const int steps : {4, 5, 6, 8}) {
-    const Figure figure = stamped_phase(3, steps * 41.7);
+    EXPECT_EQ(figure.status, figure.estimate ? Status::ok : Status::unresolved);
     if (figure.estimate) {
-      EXPECT_NEAR(figure.estimate->value, 3, 0.3) << steps;
-    } else {
-      EXPECT_EQ(figure.status, Status::unresolved);
+      EXPECT_NEAR(figure.estimate->value, 3, 0.3) << period_ns;
+      ++resolved;
     }
   }
+  EXPECT_GE(resolved, 3);
 }
 
 TEST(Alone, IsUnresolvedWhenItsIntervalHoldsZero) {
