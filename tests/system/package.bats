@@ -89,6 +89,6 @@ run_job() {
     unprivileged $bin/gmpbench report out.json --format html | grep -c 'Chart\.js'
   done
   unprivileged unpacked/usr/bin/gmpbench trace --arch=arm64 | grep -ci lr
-  unprivileged unpacked/usr/bin/gmpbench switch --runtime go --max-time 200ms -o go.json
+  GOCACHE=$PWD/go-cache unprivileged unpacked/usr/bin/gmpbench switch --runtime go --max-time 200ms -o go.json
   holds "$(figure go.json total ns) > 1"
 }
