@@ -30,6 +30,7 @@ std::span<const Scenario> bare_round_trip() {
    public:
     void run(std::uint64_t rounds) override {
       started += rounds;
+#pragma GCC unroll 4  // as the built-in runtime's loop is
       for (; rounds > 0; --rounds) {
         trip_.there_and_back();
       }

@@ -25,6 +25,8 @@ class Bare final : public GmpWorkload {
 
   [[gnu::aligned(64)]] void repeat(std::uint64_t rounds) override {
     gmp::G* self = gmp::getg();
+    // With one call in the loop, Zen 5 settles on anything from 10 to 15 cycles, differently in each process.
+#pragma GCC unroll 4
     for (; rounds > 0; --rounds) gmp::mcall(self, come_straight_back);
   }
 
