@@ -77,7 +77,7 @@ struct Switch {
       note("skipped: " + text);
     }
     if (const auto problem = probes::counters_problem(cpu)) {
-      note(*problem);
+      note("no hardware counters: " + *problem);
     }
 
     probes::catch_interrupts();

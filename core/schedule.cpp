@@ -111,7 +111,10 @@ void runqput(P* p, G* g, bool as_next) {
   stack_check();
   M* m = getg()->m;
   check_off(unmodelled.goroutine_profile, unmodelled.write_barrier);
-  m->curg.store(g, std::memory_order_release);
+  // A plain store, as in Go. The locked operations that queued g have published it, though to this thread
+  // only as
+  // far as ThreadSanitizer can tell.
+  m->curg.store(g, sanitizers::kThread ? std::memory_order_release : std::memory_order_relaxed);
   g->m = m;
   g->at_stack_check = false;
   casgstatus(g, Status::runnable, Status::running);

@@ -40,8 +40,15 @@ class QemuLogStepper : public Stepper {
       return;
     }
     const Code code = program_.code_at(pc);
-    if (code.empty()) {
+    // The emulator's own way back from a signal handler stands in for the vDSO's, and is a few instructions
+    // long.
+    constexpr int kLongestTrampoline = 4;
+    outside_program_ = code.empty() ? outside_program_ + 1 : 0;
+    if (outside_program_ > kLongestTrampoline) {
       throw CannotStep("under emulation, only a statically linked worker can be stepped");
+    }
+    if (code.empty()) {
+      return;
     }
     executed.push_back({pc, is_locked_(code)});
   }
@@ -53,6 +60,7 @@ class QemuLogStepper : public Stepper {
   std::uint64_t start_;
   std::string thread_;
   std::uint64_t last_pc_ = 0;
+  int outside_program_ = 0;  // instructions in a row
   std::string last_message_;
 };
 

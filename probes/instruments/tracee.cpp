@@ -69,9 +69,10 @@ Tracee::Tracee(pid_t process, pid_t thread) : thread_(thread) {
   try {
     wait_for_stop(process);
     if (ptrace(PTRACE_SEIZE, thread, 0, PTRACE_O_EXITKILL) != 0) {
-      throw CannotStep(fmt::format(
-          "ptrace is refused ({}): a seccomp filter, a debugger or kernel.yama.ptrace_scope above 1 does that",
-          std::strerror(errno)));
+      throw CannotStep(
+          fmt::format("ptrace is refused ({}): a seccomp filter, a debugger or kernel.yama.ptrace_scope "
+                      "above 1 does that",
+                      std::strerror(errno)));
     }
     wait();
   } catch (...) {
@@ -133,7 +134,8 @@ Tracee::Stop Tracee::wait() {
   return signal_ == SIGTRAP ? Stop::trap : Stop::signal;
 }
 
-void Tracee::answer_clock(std::uint64_t clock, std::uint64_t result_address, std::uint64_t instructions) const {
+void Tracee::answer_clock(std::uint64_t clock, std::uint64_t result_address,
+                          std::uint64_t instructions) const {
   if (static_cast<std::uint32_t>(clock) != CLOCK_MONOTONIC) {
     throw CannotStep("the workload calls the vDSO for something other than the monotonic clock");
   }

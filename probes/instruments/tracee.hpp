@@ -44,8 +44,8 @@ class Tracee {
 
   [[nodiscard]] bool in_vdso(std::uint64_t pc) const { return pc >= vdso_low_ && pc < vdso_high_; }
 
-  // Does the work of the vDSO's clock_gettime. The real one retries for ever when stepped, and real time would
-  // send the program down other paths. This clock moves with the instructions executed.
+  // Does the work of the vDSO's clock_gettime. The real one retries for ever when stepped, and real time
+  // would send the program down other paths. This clock moves with the instructions executed.
   void answer_clock(std::uint64_t clock, std::uint64_t result_address, std::uint64_t instructions) const;
 
  private:

@@ -1,3 +1,1 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gmp/CMakeLists.txt)
-  add_subdirectory(gmp)
-endif()
+add_subdirectory(gmp)
