@@ -129,6 +129,9 @@ std::vector<Figure> TimedJob::figures(const QuietFloor& floor) const {
     filter.floor.reset();
     totals = totals_of(timed_, clock_, filter);
   }
+  if (totals.ns.empty()) {
+    totals = totals_of(timed_, clock_, {});
+  }
   std::vector<Figure> figures;
   for (const std::string& metric : time_metrics(job_)) {
     const std::vector<double>& samples = metric == "ns" ? totals.ns : totals.cycles;
