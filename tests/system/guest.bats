@@ -58,7 +58,8 @@ agrees_with_stepping() {
     case $phase in
       g_to_g0 | g0_to_g) holds "$counted == $stepped" ;;
       total) holds "$counted / $stepped - 1 | fabs < 0.01" ;;
-      *) holds "$counted / $stepped - 1 | fabs < 0.02" ;; # stepping leaves out the vDSO's clock reads
+      # Stepping leaves out the vDSO's clock reads, and the hundred or so instructions that start and end a batch.
+      *) holds "$counted - $stepped | fabs < 0.02 * $stepped + 0.2" ;;
     esac
     [[ $phase == total || $(figure "$1.json" $phase perf:instructions method) == "$2" ]]
   done
