@@ -122,7 +122,7 @@ class Procedure {
       for (Measurement& one : group) {
         if (has_time(one)) {
           report(*one.job, fmt::format("timing, turn {}", turn));
-          one.timing->take_turn(floor_of(*one.job));
+          one.timing->take_turn(floor_of(*one.job), settings_.max_time);
         }
       }
     }

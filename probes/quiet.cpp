@@ -85,21 +85,29 @@ std::optional<double> QuietFloor::level() const {
     return std::accumulate(counts_.lower_bound(low), counts_.upper_bound(high), std::size_t{0},
                            [](std::size_t sum, const auto& bin) { return sum + bin.second; });
   };
-  for (const auto& [edge, count] : counts_) {
-    if (count_between(edge - kWidth, edge) >= crowd) {
-      // This is the crowd's lower edge. Its median is steadier.
-      long middle = edge - kWidth;
-      while (2 * count_between(edge - kWidth, middle) < count_between(edge - kWidth, edge + kWidth)) {
-        ++middle;
-      }
-      return std::exp(middle / 1000.0);
+  const auto lowest = std::ranges::find_if(
+      counts_, [&](const auto& bin) { return count_between(bin.first - kWidth, bin.first) >= crowd; });
+  if (lowest == counts_.end()) {
+    return std::nullopt;
+  }
+  // Now and then a whole worker's chains are slowed by a few percent, which makes a small crowd just below
+  // the floor. A busy sibling's checks lie further above it, so the floor is the densest level within 10%.
+  long densest = lowest->first;
+  for (long level = densest; level <= lowest->first + 100; ++level) {
+    if (count_between(level - kWidth / 2, level + kWidth / 2) >
+        count_between(densest - kWidth / 2, densest + kWidth / 2)) {
+      densest = level;
     }
   }
-  return std::nullopt;
+  long middle = densest - kWidth;
+  while (2 * count_between(densest - kWidth, middle) < count_between(densest - kWidth, densest + kWidth)) {
+    ++middle;
+  }
+  return std::exp(middle / 1000.0);
 }
 
 bool Filter::is_quiet(const Series::Entry& entry) const {
-  return !floor || entry.check <= *floor * kQuietMargin;
+  return !floor || (entry.check <= *floor * kQuietMargin && entry.check >= *floor / kQuietMargin);
 }
 
 std::vector<std::size_t> Filter::kept(const Series& series, std::vector<std::size_t> indices) const {

@@ -50,7 +50,7 @@ class QuietFloor {
 
 // Says which batches count.
 struct Filter {
-  // Batches whose checks are more than 3% above it are left out. With none, no batch is.
+  // Batches whose checks are more than 3% from it are left out. With none, no batch is.
   std::optional<double> floor;
   // Leaves out batches far longer than their worker's others. Only right where all batches do the same work.
   bool drop_interrupted = false;

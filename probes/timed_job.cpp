@@ -64,7 +64,7 @@ void TimedJob::move_on() {
   }
 }
 
-void TimedJob::take_turn(QuietFloor& floor) {
+void TimedJob::take_turn(QuietFloor& floor, std::chrono::nanoseconds max_time) {
   const auto start = std::chrono::steady_clock::now();
   for (int count = 0; count < 2; ++count) {
     const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, borders_.found()));
@@ -77,7 +77,9 @@ void TimedJob::take_turn(QuietFloor& floor) {
       move_on();
     }
   }
-  if (has_stamps()) {
+  const bool overdue =
+      std::chrono::steady_clock::now() - start > std::max<std::chrono::nanoseconds>(max_time, kLongTurn);
+  if (has_stamps() && !overdue) {
     cpus_used_.insert(job_.cpus.begin(), job_.cpus.end());
     stamped_.push_back(run_stamped_worker(job_, clock_, false));
   }
@@ -202,6 +204,8 @@ void TimedJob::add_alone(std::vector<Figure>& figures, const Filter& filter) con
       std::string_view problem;
       if (!has_stamps()) {
         problem = "stamps would need a changed Go runtime, and yours runs as it is";
+      } else if (stamped_.empty()) {
+        problem = "the other workers used up --max-time; try a longer one";
       } else if (!one_thread && (phase == kSchedule || phase == kOutside)) {
         problem = "with several threads, this phase's spans run on between batches and hold waits";
       } else if (samples.empty()) {

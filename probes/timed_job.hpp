@@ -20,7 +20,7 @@ class TimedJob {
 
   // Runs a few fresh workers, and adds their quiet checks to the floor. After one that was not quiet, the
   // next runs on a spare CPU.
-  void take_turn(QuietFloor& floor);
+  void take_turn(QuietFloor& floor, std::chrono::nanoseconds max_time);
 
   // Turns are wanted for the usual time, and then until enough workers were quiet and agree.
   [[nodiscard]] bool wants_more(const QuietFloor& floor, Effort effort) const;

@@ -98,6 +98,15 @@ TEST(Total, IsWithheldBesideASiblingThatNeverRests) {
   EXPECT_TRUE(totals.cycles.empty());
 }
 
+TEST(QuietFloor, IsNotPulledDownByOneWorkersSlowedChains) {
+  QuietFloor floor(std::nullopt);
+  floor.add(std::vector(60, 0.127));
+  floor.add(std::vector(900, 0.1333));
+  floor.add(std::vector(20'000, 0.25));
+  EXPECT_NEAR(floor.level().value_or(0), 0.1333, 0.0002);
+  EXPECT_FALSE(Filter{floor.level()}.is_quiet({.check = 0.127}));
+}
+
 TEST(AcrossWorkers, AStrayOneIsTrimmedAndTwoGroupsAreAveraged) {
   std::vector<double> samples = {100, 101, 99, 100, 101, 99, 100, 101, 99, 150};
   EXPECT_NEAR(estimate_across_workers(samples).value, 100, 0.3);
