@@ -1,5 +1,6 @@
 // No probes: only padding that is never executed, which moves the switch and all code linked after it.
-#include "switch/no_hooks.inc"
+.macro GMP_BORDER id
+.endm
 
 .text
 .p2align 5
