@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cmd/commands.hpp"
-#include "probes/google_benchmark.hpp"
+#include "probes/collect/google_benchmark.hpp"
 
 namespace cmd {
 

@@ -11,8 +11,8 @@
 #include "cmd/commands.hpp"
 #include "cmd/files.hpp"
 #include "cmd/output.hpp"
-#include "results/comparison.hpp"
-#include "results/text.hpp"
+#include "results/compare/comparison.hpp"
+#include "results/model/text.hpp"
 
 namespace cmd {
 namespace {

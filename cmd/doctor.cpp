@@ -9,13 +9,13 @@
 #include "cmd/output.hpp"
 #include "cmd/quantities.hpp"
 #include "cmd/status.hpp"
-#include "probes/checkup.hpp"
-#include "probes/counting.hpp"
-#include "probes/instruments/machine.hpp"
-#include "probes/plan.hpp"
-#include "results/document.hpp"
-#include "results/measurement.hpp"
-#include "results/text.hpp"
+#include "probes/collect/checkup.hpp"
+#include "probes/collect/counting.hpp"
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/plan/plan.hpp"
+#include "results/model/measurement.hpp"
+#include "results/model/text.hpp"
+#include "results/views/document.hpp"
 
 namespace cmd {
 namespace {

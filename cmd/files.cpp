@@ -13,9 +13,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "results/measurement.hpp"
-#include "results/reader.hpp"
-#include "results/text.hpp"
+#include "results/formats/reader.hpp"
+#include "results/model/measurement.hpp"
+#include "results/model/text.hpp"
 
 namespace cmd {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "results/record.hpp"
+#include "results/model/record.hpp"
 
 namespace cmd {
 

@@ -7,11 +7,11 @@
 
 #include "cmd/commands.hpp"
 #include "cmd/output.hpp"
-#include "probes/counting.hpp"
-#include "probes/plan.hpp"
+#include "probes/collect/counting.hpp"
+#include "probes/plan/plan.hpp"
 #include "probes/workloads/catalog.hpp"
-#include "results/document.hpp"
-#include "results/text.hpp"
+#include "results/model/text.hpp"
+#include "results/views/document.hpp"
 
 namespace cmd {
 namespace {

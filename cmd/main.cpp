@@ -13,7 +13,7 @@
 
 #include "cmd/commands.hpp"
 #include "cmd/output.hpp"
-#include "results/text.hpp"
+#include "results/model/text.hpp"
 
 namespace {
 

@@ -14,7 +14,7 @@
 #include <map>
 
 #include "cmd/files.hpp"
-#include "results/text.hpp"
+#include "results/model/text.hpp"
 
 namespace cmd {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cmd/commands.hpp"
-#include "results/writers.hpp"
+#include "results/formats/writers.hpp"
 
 namespace cmd {
 

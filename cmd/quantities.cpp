@@ -8,7 +8,7 @@
 #include <optional>
 #include <stdexcept>
 
-#include "results/text.hpp"
+#include "results/model/text.hpp"
 
 namespace cmd {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "results/text.hpp"
+#include "results/model/text.hpp"
 
 namespace cmd {
 

@@ -8,12 +8,12 @@
 #include "cmd/output.hpp"
 #include "cmd/quantities.hpp"
 #include "cmd/status.hpp"
-#include "probes/counting.hpp"
-#include "probes/interrupt.hpp"
-#include "probes/launch.hpp"
-#include "probes/plan.hpp"
-#include "probes/procedure.hpp"
-#include "results/text.hpp"
+#include "probes/collect/counting.hpp"
+#include "probes/collect/launch.hpp"
+#include "probes/collect/procedure.hpp"
+#include "probes/instruments/process/interrupt.hpp"
+#include "probes/plan/plan.hpp"
+#include "results/model/text.hpp"
 
 namespace cmd {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "cmd/commands.hpp"
 #include "cmd/output.hpp"
-#include "probes/plan.hpp"
+#include "probes/plan/plan.hpp"
 
 namespace cmd {
 namespace {

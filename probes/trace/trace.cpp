@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include "probes/instruments/symbols.hpp"
-#include "probes/launch.hpp"
+#include "probes/collect/launch.hpp"
+#include "probes/instruments/symbols/symbols.hpp"
 
 namespace trace {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "probes/job.hpp"
+#include "probes/plan/job.hpp"
 #include "probes/trace/observation.hpp"
 
 namespace trace {

@@ -6,7 +6,7 @@
 
 #include "core/scheduler.hpp"
 #include "probes/trace/observation.hpp"
-#include "probes/worker/request.hpp"
+#include "probes/workers/request.hpp"
 
 namespace trace {
 namespace {

@@ -1,4 +1,4 @@
-#include "results/reader.hpp"
+#include "results/formats/reader.hpp"
 #include "tests/cmd/stored.hpp"
 
 namespace {

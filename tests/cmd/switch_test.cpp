@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "results/measurement.hpp"
-#include "results/reader.hpp"
+#include "results/formats/reader.hpp"
+#include "results/model/measurement.hpp"
 #include "tests/cmd/program.hpp"
 
 namespace tests {

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <functional>
 
-#include "probes/lr_save.hpp"
-#include "probes/sampling.hpp"
-#include "probes/stamping.hpp"
-#include "probes/timing.hpp"
+#include "probes/collect/lr_save.hpp"
+#include "probes/collect/stamping.hpp"
+#include "probes/collect/timing.hpp"
+#include "probes/estimate/sampling.hpp"
 
 namespace probes {
 namespace {

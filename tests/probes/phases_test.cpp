@@ -4,9 +4,9 @@
 
 #include <random>
 
-#include "probes/borders.hpp"
-#include "probes/periods.hpp"
-#include "probes/sampling.hpp"
+#include "probes/estimate/periods.hpp"
+#include "probes/estimate/sampling.hpp"
+#include "probes/subjects/borders.hpp"
 
 namespace probes {
 namespace {

@@ -1,10 +1,10 @@
-#include "probes/plan.hpp"
+#include "probes/plan/plan.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "probes/instruments/machine.hpp"
+#include "probes/instruments/machine/machine.hpp"
 
 namespace probes {
 namespace {

@@ -1,11 +1,11 @@
-#include "probes/process.hpp"
+#include "probes/instruments/process/process.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <csignal>
 
-#include "probes/launch.hpp"
+#include "probes/collect/launch.hpp"
 
 namespace probes {
 namespace {

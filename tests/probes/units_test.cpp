@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "probes/instruments/machine.hpp"
-#include "probes/plan.hpp"
-#include "probes/stepping.hpp"
+#include "probes/collect/stepping.hpp"
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/plan/plan.hpp"
 
 namespace probes {
 namespace {

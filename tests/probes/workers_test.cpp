@@ -2,11 +2,11 @@
 // emulator.
 #include <gtest/gtest.h>
 
-#include "probes/instruments/machine.hpp"
-#include "probes/lr_save.hpp"
-#include "probes/plan.hpp"
-#include "probes/stamping.hpp"
-#include "probes/timing.hpp"
+#include "probes/collect/lr_save.hpp"
+#include "probes/collect/stamping.hpp"
+#include "probes/collect/timing.hpp"
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/plan/plan.hpp"
 
 namespace probes {
 namespace {

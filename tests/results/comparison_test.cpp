@@ -1,11 +1,11 @@
-#include "results/comparison.hpp"
+#include "results/compare/comparison.hpp"
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "results/writers.hpp"
+#include "results/formats/writers.hpp"
 #include "tests/results/examples.hpp"
 
 namespace {

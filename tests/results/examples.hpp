@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "results/record.hpp"
+#include "results/model/record.hpp"
 
 namespace tests {
 

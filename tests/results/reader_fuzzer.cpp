@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "results/comparison.hpp"
-#include "results/reader.hpp"
-#include "results/writers.hpp"
+#include "results/compare/comparison.hpp"
+#include "results/formats/reader.hpp"
+#include "results/formats/writers.hpp"
 
 namespace {
 

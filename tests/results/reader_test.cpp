@@ -1,4 +1,4 @@
-#include "results/reader.hpp"
+#include "results/formats/reader.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "results/measurement.hpp"
-#include "results/text.hpp"
-#include "results/writers.hpp"
+#include "results/formats/writers.hpp"
+#include "results/model/measurement.hpp"
+#include "results/model/text.hpp"
 #include "tests/results/examples.hpp"
 #include "tests/results/property.hpp"
 

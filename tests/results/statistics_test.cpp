@@ -1,5 +1,5 @@
 // The expected intervals were worked out with SciPy.
-#include "results/statistics.hpp"
+#include "results/model/statistics.hpp"
 
 #include <gtest/gtest.h>
 

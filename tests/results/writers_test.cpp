@@ -1,11 +1,11 @@
-#include "results/writers.hpp"
+#include "results/formats/writers.hpp"
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "results/text.hpp"
+#include "results/model/text.hpp"
 #include "tests/results/examples.hpp"
 #include "tests/results/property.hpp"
 

@@ -9,7 +9,7 @@
 #include <future>
 #include <thread>
 
-#include "probes/instruments/machine.hpp"
+#include "probes/instruments/machine/machine.hpp"
 #include "probes/workloads/peers.hpp"
 
 namespace workloads {

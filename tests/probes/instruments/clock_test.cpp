@@ -1,11 +1,11 @@
-#include "probes/instruments/clock.hpp"
+#include "probes/instruments/clock/clock.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <utility>
 
-#include "probes/instruments/batches.hpp"
+#include "probes/instruments/clock/batches.hpp"
 
 namespace instruments {
 namespace {

@@ -1,11 +1,11 @@
-#include "probes/instruments/counters.hpp"
+#include "probes/instruments/counters/counters.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
 #include <thread>
 
-#include "probes/instruments/counters_rules.hpp"
+#include "probes/instruments/counters/counters_rules.hpp"
 #include "tests/probes/instruments/fake_root.hpp"
 
 namespace instruments {

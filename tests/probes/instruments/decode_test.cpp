@@ -1,4 +1,4 @@
-#include "probes/instruments/decode.hpp"
+#include "probes/instruments/stepper/decode.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "probes/instruments/machine.hpp"
+#include "probes/instruments/machine/machine.hpp"
 
 #include <gtest/gtest.h>
 #include <sched.h>
@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "probes/instruments/machine_files.hpp"
+#include "probes/instruments/machine/machine_files.hpp"
 #include "tests/probes/instruments/fake_root.hpp"
 
 namespace instruments {

@@ -1,4 +1,4 @@
-#include "probes/instruments/stepper.hpp"
+#include "probes/instruments/stepper/stepper.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>
@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "probes/instruments/tracee.hpp"
+#include "probes/instruments/stepper/tracee.hpp"
 
 namespace instruments {
 namespace {

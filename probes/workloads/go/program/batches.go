@@ -1,6 +1,6 @@
 package main
 
-// The timing loop of probes/instruments/batches.hpp, which has the reasons. It must run on a goroutine.
+// The timing loop of probes/instruments/clock/batches.hpp, which has the reasons. It must run on a goroutine.
 
 func ticks() uint64
 func chain(turns uint64)

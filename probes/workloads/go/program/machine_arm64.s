@@ -1,4 +1,4 @@
-// The twins of probes/instruments/arm64/clock.cpp, and the two ends of the sampler's signal handler.
+// The twins of probes/instruments/clock/arm64/clock.cpp, and the two ends of the sampler's signal handler.
 #include "textflag.h"
 
 #define TEN(code) code; code; code; code; code; code; code; code; code; code

@@ -1,6 +1,6 @@
 package main
 
-// The sampler of probes/instruments/sampler.cpp. Go's own profiler counts CPU time in kernel ticks, which is far
+// The sampler of probes/instruments/sampler/sampler.cpp. Go's own profiler counts CPU time in kernel ticks, which is far
 // too coarse, so SIGPROF gets a handler that the runtime knows nothing of.
 
 import (

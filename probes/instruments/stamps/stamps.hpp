@@ -1,0 +1,43 @@
+// Fenced clock reads that split a thread's time into spans, summed by kind.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "probes/instruments/stamps/stamp_layout.hpp"
+
+// Each ends the calling thread's current span and begins the one that it names.
+extern "C" {
+void gmpbench_stamp_none();
+void gmpbench_stamp_schedule();
+void gmpbench_stamp_outside();
+void gmpbench_stamp_touch();
+void gmpbench_stamp_idle();
+}
+
+namespace instruments {
+
+struct SpanTotal {
+  std::uint64_t ticks = 0;  // of those kept
+  std::uint64_t kept = 0;
+  std::uint64_t seen = 0;
+};
+using SpanTotals = std::array<SpanTotal, SPAN_COUNT>;
+
+namespace stamps {
+
+// Includes the calling thread in the totals. A span of straight-line code that lasts longer than
+// `interrupted_ticks` was interrupted, and is not kept.
+void add_thread(std::uint64_t interrupted_ticks);
+
+// Over all threads.
+SpanTotals totals();
+
+// How many threads have been through a switch.
+std::size_t threads_that_switched();
+
+// For the known-answer hooks: the hundreds of cycles that the calling thread adds to a span.
+void set_added(int span, std::uint64_t hundreds);
+
+}  // namespace stamps
+}  // namespace instruments

@@ -1,0 +1,247 @@
+#include "probes/plan/plan.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <stdexcept>
+
+#include "probes/collect/launch.hpp"
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/plan/names.hpp"
+#include "probes/workloads/catalog.hpp"
+#include "results/model/text.hpp"
+
+namespace probes {
+namespace {
+
+using workloads::Scenario;
+using workloads::Sizes;
+
+constexpr std::size_t kMostJobs = 2000;
+constexpr std::size_t kMostSpareCpus = 3;
+
+struct Dimension {
+  std::string_view flag;
+  std::vector<std::uint64_t> Wishes::*wished;
+  workloads::SizeRange Scenario::*range;
+  std::uint64_t Sizes::*size;
+};
+
+constexpr std::array<Dimension, 4> kDimensions{{
+    {"--goroutines", &Wishes::goroutines, &Scenario::goroutines, &Sizes::goroutines},
+    {"--procs", &Wishes::procs, &Scenario::procs, &Sizes::procs},
+    {"--buffer", &Wishes::buffers, &Scenario::buffer, &Sizes::buffer},
+    {"--working-set", &Wishes::working_sets, &Scenario::working_set, &Sizes::working_set},
+}};
+
+class Planner {
+ public:
+  Planner(const Wishes& wishes, const Resources& resources)
+      : wishes_(wishes),
+        memory_(resources.memory),
+        cpus_(wishes.pin.empty() ? resources.cpus : distinct(wishes.pin)) {
+    std::vector<int> allowed = resources.cpus;
+    std::ranges::sort(allowed);
+    for (const int cpu : cpus_) {
+      if (!std::ranges::binary_search(allowed, cpu)) {
+        throw std::invalid_argument(fmt::format("--pin: this process may not run on CPU {}; choose from {}",
+                                                cpu, fmt::join(allowed, ",")));
+      }
+    }
+    for (std::size_t index = 1; index < cpus_.size() && spare_cpus_.size() < kMostSpareCpus; ++index) {
+      if (instruments::cores_alike(cpus_.front(), cpus_[index])) {
+        spare_cpus_.push_back(cpus_[index]);
+      }
+    }
+    for (const std::uint64_t procs : wishes.procs) {
+      if (procs > cpus_.size()) {
+        throw std::invalid_argument(fmt::format("--procs: {}", too_few_cpus(procs)));
+      }
+    }
+  }
+
+  Plan plan() {
+    const std::vector<std::string> archs = chosen_archs(wishes_.archs);
+    const std::vector<std::string> runtimes = chosen_runtimes(wishes_.runtimes, !wishes_.toolchains.empty());
+    for (const std::string& name : chosen_scenarios(wishes_.scenarios, runtimes)) {
+      const std::size_t first = plan_.jobs.size();
+      for (const std::string& runtime : runtimes) {
+        for (const std::string& arch : archs) {
+          add_jobs(name, runtime, arch);
+        }
+      }
+      // Jobs of one size become neighbours, to be interleaved. The sizes keep the order that they came in.
+      std::vector<Sizes> order;
+      const auto jobs = std::span(plan_.jobs).subspan(first);
+      std::ranges::transform(jobs, std::back_inserter(order), &Job::sizes);
+      std::ranges::stable_sort(jobs, {}, [&](const Job& job) { return std::ranges::find(order, job.sizes); });
+    }
+    for (const auto& [runtime, missing] : missing_) {
+      plan_.notes.push_back(fmt::format("{} has no {}", runtime, fmt::join(distinct(missing), ", ")));
+    }
+    plan_.notes = distinct(plan_.notes);
+    if (plan_.jobs.empty()) {
+      throw std::invalid_argument(fmt::format("nothing to measure: {}\n`gmpbench list` shows what exists.",
+                                              fmt::join(plan_.notes, "; ")));
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] std::string too_few_cpus(std::uint64_t procs) const {
+    return fmt::format("{} Ps need as many CPUs, and {} only {}", procs,
+                       wishes_.pin.empty() ? "this process is allowed" : "--pin names", cpus_.size());
+  }
+
+  void add_jobs(const std::string& name, const std::string& runtime, const std::string& arch) {
+    const Scenario* scenario = workloads::find_scenario(runtime, name);
+    if (scenario == nullptr) {
+      // The default scenarios are chosen so that each runtime has one.
+      if (!wishes_.scenarios.empty()) {
+        missing_[runtime].push_back(name);
+      }
+      return;
+    }
+    if (runtime == "go" && runs_under_qemu(arch)) {
+      plan_.notes.push_back(fmt::format("go cannot be measured on {} under qemu-user", arch));
+      return;
+    }
+    const auto version = workloads::find_runtime(runtime)->version;
+    for (const Sizes& sizes : sizes_for(*scenario, runtime)) {
+      if (sizes.procs > cpus_.size()) {
+        plan_.notes.push_back(fmt::format("{}: {}", name, too_few_cpus(sizes.procs)));
+        continue;
+      }
+      const std::vector<int> cpus(cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs));
+      const Job job{arch, runtime,  version != nullptr ? version() : "",
+                    "",   scenario, sizes,
+                    cpus, {},       sizes.procs == 1 ? spare_cpus_ : std::vector<int>()};
+      if (const std::uint64_t needed = scenario->memory(sizes); needed > memory_) {
+        throw std::invalid_argument(
+            fmt::format("{} needs about {} MiB of memory, and {} MiB is available; try fewer goroutines or a "
+                        "smaller working set",
+                        job.description(), needed >> 20, memory_ >> 20));
+      }
+      plan_.jobs.push_back(job);
+      require_within_limit(plan_.jobs.size());
+    }
+  }
+
+  std::vector<Sizes> sizes_for(const Scenario& scenario, const std::string& runtime) {
+    std::vector<Sizes> product(1);
+    for (const Dimension& dimension : kDimensions) {
+      const std::vector<std::uint64_t> values = values_for(scenario, runtime, dimension);
+      require_within_limit(product.size() * values.size());
+      std::vector<Sizes> longer;
+      for (Sizes sizes : product) {
+        for (const std::uint64_t value : values) {
+          sizes.*dimension.size = value;
+          longer.push_back(sizes);
+        }
+      }
+      product = std::move(longer);
+    }
+    return product;
+  }
+
+  std::vector<std::uint64_t> values_for(const Scenario& scenario, const std::string& runtime,
+                                        const Dimension& dimension) {
+    const workloads::SizeRange range = scenario.*dimension.range;
+    require_within_limit((wishes_.*dimension.wished).size());
+    std::vector<std::uint64_t> values = distinct(wishes_.*dimension.wished);
+    if (values.empty()) {
+      return {range.usual};
+    }
+    if (std::erase_if(values,
+                      [&](std::uint64_t value) { return value < range.least || value > range.most; }) > 0) {
+      plan_.notes.push_back(fmt::format("{} on {} takes {} {}", scenario.name, runtime, dimension.flag,
+                                        range.least == range.most
+                                            ? fmt::format("{} only", range.least)
+                                            : fmt::format("{} to {}", range.least, range.most)));
+    }
+    return values;
+  }
+
+  static void require_within_limit(std::size_t jobs) {
+    if (jobs > kMostJobs) {
+      throw std::invalid_argument(fmt::format(
+          "the lists multiply to more than {} measurements; split them over several runs", kMostJobs));
+    }
+  }
+
+  const Wishes& wishes_;
+  std::uint64_t memory_;
+  std::vector<int> cpus_;
+  std::vector<int> spare_cpus_;
+  std::map<std::string, std::vector<std::string>> missing_;
+  Plan plan_;
+};
+
+// The label and the path. A path that exists is taken whole, even with an = in it.
+std::pair<std::string, std::string> split_toolchain(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  std::error_code ignored;
+  const bool labelled = equals != std::string::npos && !std::filesystem::exists(argument, ignored);
+  const std::string path = labelled ? argument.substr(equals + 1) : argument;
+  if (path.empty()) {
+    throw std::invalid_argument(fmt::format("--go: '{}' names no toolchain; write [LABEL=]PATH", argument));
+  }
+  // A shell does not expand the ~ in base=~/go/bin/go unless it is bash.
+  const char* home = std::getenv("HOME");
+  return {labelled ? argument.substr(0, equals) : "",
+          path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path};
+}
+
+}  // namespace
+
+Resources resources_here() {
+  // CPU 0 takes more of the interrupts, and two Ps on one core would slow each other.
+  std::vector<int> allowed = instruments::allowed_cpus();
+  std::stable_partition(allowed.begin(), allowed.end(), [](int cpu) { return cpu != 0; });
+  std::vector<int> first_of_core;
+  std::vector<int> others;
+  for (const int cpu : allowed) {
+    const std::vector<int> siblings = instruments::siblings_of(cpu);
+    (std::ranges::find_first_of(siblings, first_of_core) == siblings.end() ? first_of_core : others)
+        .push_back(cpu);
+  }
+  first_of_core.insert(first_of_core.end(), others.begin(), others.end());
+  return {first_of_core, instruments::available_memory()};
+}
+
+Plan make_plan(const Wishes& wishes, const Resources& resources) { return Planner(wishes, resources).plan(); }
+
+void add_go_programs(Plan& plan, const Wishes& wishes) {
+  if (std::ranges::count(plan.jobs, "go", &Job::runtime) == 0) {
+    return;
+  }
+  std::vector<std::pair<std::string, std::string>> toolchains;
+  std::ranges::transform(wishes.toolchains, std::back_inserter(toolchains), split_toolchain);
+  toolchains.resize(std::max<std::size_t>(toolchains.size(), 1));
+  std::vector<std::pair<std::string, std::string>> identities;
+  for (const auto& [label, path] : toolchains) {
+    identities.emplace_back(label,
+                            plan.go_programs.emplace_back(std::make_unique<GoProgram>(path))->version());
+    if (std::ranges::count(identities, identities.back()) > 1) {
+      throw std::invalid_argument(
+          fmt::format("--go: two toolchains are {}; tell them apart, as in --go base=PATH --go patched=PATH",
+                      identities.back().second));
+    }
+  }
+  std::vector<Job> jobs;
+  for (const Job& job : plan.jobs) {
+    for (std::size_t index = 0; index < (job.runtime == "go" ? identities.size() : 1); ++index) {
+      Job& copy = jobs.emplace_back(job);
+      if (job.runtime == "go") {
+        std::tie(copy.label, copy.runtime_version) = identities[index];
+        copy.go_program = plan.go_programs[index]->path();
+      }
+    }
+  }
+  plan.jobs = std::move(jobs);
+}
+
+}  // namespace probes

@@ -1,0 +1,95 @@
+#include "probes/subjects/borders.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+
+namespace probes {
+namespace {
+
+using instruments::Symbol;
+
+bool holds(const Borders::Functions& functions, std::uint64_t pc) {
+  return std::ranges::any_of(functions, [&](const Symbol& function) { return function.holds(pc); });
+}
+
+bool starts_at(const Borders::Functions& functions, std::uint64_t pc) {
+  return std::ranges::any_of(functions, [&](const Symbol& function) { return function.address == pc; });
+}
+
+// Go gives its assembly the suffix .abi0 where a wrapper has the plain name.
+Borders::Functions functions_named(const instruments::Program& program,
+                                   std::initializer_list<std::string> names) {
+  const auto symbols = program.symbols();
+  Borders::Functions functions;
+  for (const std::string& name : names) {
+    auto found = std::ranges::find(symbols, name + ".abi0", &Symbol::name);
+    if (found == symbols.end()) {
+      found = std::ranges::find(symbols, name, &Symbol::name);
+    }
+    if (found != symbols.end()) {
+      functions.push_back(*found);
+    }
+  }
+  return functions;
+}
+
+}  // namespace
+
+Borders borders_of(const instruments::Program& program) {
+  Borders borders;
+  borders.leaving = functions_named(program, {"gmp_mcall", "gmp_morestack", "runtime.mcall",
+                                              "runtime.morestack", "runtime.morestack_noctxt"});
+  borders.preempting = functions_named(program, {"gmp_async_preempt", "runtime.asyncPreempt"});
+  borders.resuming = functions_named(program, {"gmp_gogo", "runtime.gogo", "gogo"});
+  borders.helping = functions_named(program, {"runtime.save_g"});
+  borders.touching = functions_named(program, {"gmp_touch", "main.touch"});
+  for (const Symbol& mark : functions_named(program, {"gmpbench_step_mark", "main.stepMark"})) {
+    borders.mark = mark.address;
+  }
+  for (const Symbol& symbol : program.symbols()) {
+    if (symbol.name.starts_with("gmp_lr_move_")) {
+      borders.lr_moves.push_back(symbol.address);
+    }
+  }
+  return borders;
+}
+
+// A function such as casgstatus runs in more than one phase, so what decides is whether g0 was entered
+// by mcall, and not by systemstack.
+Phase Borders::phase_of(const instruments::Sample& sample) const {
+  const std::uint64_t pc = sample.pc;
+  // A signal that was held up by the preemption's own arrives at the injected call's first instruction.
+  if (holds(leaving, pc) || (holds(preempting, pc) && !starts_at(preempting, pc))) {
+    return kGToG0;
+  }
+  if (holds(resuming, pc)) {
+    return kG0ToG;
+  }
+  if (holds(touching, pc)) {
+    return kTouch;
+  }
+  return holds(leaving, sample.entry) ? kSchedule : kOutside;
+}
+
+Phase PhaseTracker::next(std::uint64_t pc) {
+  if (holds(borders_.helping, pc)) {
+    return phase_;
+  }
+  if (holds(borders_.leaving, pc)) {
+    saving_ = true;
+    phase_ = kGToG0;
+  } else if (starts_at(borders_.preempting, pc)) {
+    phase_ = kGToG0;
+  } else if (holds(borders_.resuming, pc)) {
+    phase_ = kG0ToG;
+  } else if (saving_) {
+    saving_ = false;
+    phase_ = kSchedule;
+  } else if (phase_ != kGToG0 && phase_ != kSchedule) {
+    phase_ = holds(borders_.touching, pc) ? kTouch : kOutside;
+  }
+  return phase_;
+}
+
+}  // namespace probes

@@ -1,0 +1,34 @@
+#include "probes/workers/counting.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+namespace worker {
+
+std::uint64_t rounds_lasting(workloads::Workload& workload, std::chrono::nanoseconds length) {
+  for (std::uint64_t rounds = 1;; rounds *= 2) {
+    const auto start = std::chrono::steady_clock::now();
+    workload.run(rounds);
+    const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
+    if (took >= length / 8) return std::max<std::uint64_t>(1, rounds * length.count() / took.count());
+  }
+}
+
+int serve_events(int argc, char** argv,
+                 const std::function<void(const Request&, std::span<const instruments::Event>)>& work) {
+  return serve(argc, argv, [&](const Request& request) {
+    std::vector<instruments::Event> events;
+    std::istringstream names(request.text("events"));
+    for (std::string name; std::getline(names, name, ',');) {
+      events.push_back(instruments::encode_event(name, request.cpus().at(0)));
+    }
+    try {
+      work(request, events);
+    } catch (const instruments::CannotCount& error) {
+      const std::string_view reason = error.what();
+      print_record("refused", std::vector<std::uint64_t>(reason.begin(), reason.end()));
+    }
+  });
+}
+
+}  // namespace worker

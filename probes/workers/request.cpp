@@ -1,0 +1,74 @@
+#include "probes/workers/request.hpp"
+
+#include <cstdio>
+#include <sstream>
+#include <stdexcept>
+
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/workloads/catalog.hpp"
+
+namespace worker {
+
+Request::Request(int argc, char** argv) {
+  for (const std::string_view argument : std::span(argv + 1, argc - 1)) {
+    const std::size_t equals = argument.find('=');
+    arguments_[std::string(argument.substr(0, equals))] = argument.substr(equals + 1);
+  }
+}
+
+const std::string& Request::text(const std::string& key) const {
+  const auto found = arguments_.find(key);
+  if (found == arguments_.end()) {
+    throw std::invalid_argument("no argument " + key + "=; this program is meant to be started by gmpbench");
+  }
+  return found->second;
+}
+
+std::uint64_t Request::number(const std::string& key) const { return std::stoull(text(key)); }
+
+std::vector<int> Request::cpus() const {
+  std::vector<int> cpus;
+  std::istringstream list(text("cpus"));
+  for (std::string cpu; std::getline(list, cpu, ',');) {
+    cpus.push_back(std::stoi(cpu));
+  }
+  return cpus;
+}
+
+void Request::host(workloads::Environment environment, const workloads::Driver& driver) const {
+  const workloads::Scenario* scenario = workloads::find_scenario(text("runtime"), text("scenario"));
+  if (scenario == nullptr) {
+    throw std::invalid_argument("no scenario " + text("scenario") + " on " + text("runtime"));
+  }
+  environment.cpus = cpus();
+  if (!environment.cpus.empty()) {
+    instruments::pin_to(environment.cpus);
+  }
+  scenario->host({number("goroutines"), number("procs"), number("buffer"), number("working_set")},
+                 environment, driver);
+}
+
+void print_record(std::string_view name, std::span<const std::uint64_t> numbers) {
+  std::string line(name);
+  for (const std::uint64_t number : numbers) {
+    line += ' ';
+    line += std::to_string(number);
+  }
+  std::puts(line.c_str());
+}
+
+void print_record(std::string_view name, std::initializer_list<std::uint64_t> numbers) {
+  print_record(name, std::span(numbers.begin(), numbers.size()));
+}
+
+int serve(int argc, char** argv, const std::function<void(const Request&)>& work) {
+  try {
+    work(Request(argc, argv));
+    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
+
+}  // namespace worker

@@ -1,0 +1,102 @@
+// The worker with a stamp at each phase border. Linked with the known-answer hooks, it also adds cycles
+// there.
+#include <cstddef>
+
+#include "probes/instruments/stamps/stamps.hpp"
+#include "probes/workers/series.hpp"
+
+// The linker sends the runtime's calls of these two through the wrappers.
+extern "C" {
+void __real_gmp_touch(void* memory, std::size_t size);
+void __wrap_gmp_touch(void* memory, std::size_t size) {
+  gmpbench_stamp_touch();
+  __real_gmp_touch(memory, size);
+  gmpbench_stamp_outside();
+}
+
+void __real_gmp_idle_wait(void* note, std::int64_t deadline);
+void __wrap_gmp_idle_wait(void* note, std::int64_t deadline) {
+  gmpbench_stamp_idle();
+  __real_gmp_idle_wait(note, deadline);
+  gmpbench_stamp_schedule();
+}
+}
+
+namespace worker {
+namespace {
+
+using instruments::SpanTotals;
+
+class SpanWatcher {
+ public:
+  struct Entry {
+    std::uint64_t lengthened = SPAN_NONE;
+    SpanTotals before;
+    SpanTotals after;
+  };
+
+  SpanWatcher(std::size_t most_batches, bool known_answer)
+      : entries_(most_batches), known_answer_(known_answer) {}
+
+  void begin(std::size_t batch) {
+    entry_ = &entries_[batch];
+    if (known_answer_) {
+      // Each setting lasts a few batches, so that the branch predictor's relearning does not show.
+      entry_->lengthened = batch / 4 % (SPAN_OUTSIDE + 1);
+      for (int span = SPAN_G_TO_G0; span <= SPAN_OUTSIDE; ++span) {
+        instruments::stamps::set_added(span, span == static_cast<int>(entry_->lengthened) ? 4 : 1);
+      }
+    }
+    entry_->before = instruments::stamps::totals();
+    gmpbench_stamp_outside();
+  }
+
+  void end() {
+    gmpbench_stamp_none();
+    entry_->after = instruments::stamps::totals();
+  }
+
+  void print(std::size_t batches) const {
+    for (const Entry& entry : std::span(entries_).first(batches)) {
+      std::vector<std::uint64_t> numbers = {entry.lengthened};
+      for (int span = 0; span < SPAN_COUNT; ++span) {
+        const instruments::SpanTotal& before = entry.before[span];
+        const instruments::SpanTotal& after = entry.after[span];
+        numbers.insert(numbers.end(),
+                       {after.ticks - before.ticks, after.kept - before.kept, after.seen - before.seen});
+      }
+      print_record("spans", numbers);
+    }
+  }
+
+ private:
+  std::vector<Entry> entries_;
+  Entry* entry_ = nullptr;
+  bool known_answer_;
+};
+
+void work(const Request& request) {
+  const std::uint64_t interrupted_ticks = request.number("interrupted_ticks");
+  workloads::Environment environment;
+  environment.on_thread_start = [=](workloads::SchedulerStack) {
+    instruments::stamps::add_thread(interrupted_ticks);
+  };
+  request.host(environment, [&](workloads::Workload& workload) {
+    const instruments::BatchPlan plan = batch_plan(request);
+    const std::uint64_t ticks = request.number("ticks");
+    const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
+    SpanWatcher watcher(instruments::most_batches(plan, ticks), request.number("known_answer") != 0);
+    if (rounds > 1) {
+      run_batches(plan, rounds, ticks * 2 / 3, workload, watcher);  // until sysmon has settled down
+    }
+    const auto batches = run_batches(plan, rounds, ticks, workload, watcher);
+    print_batches("batch", batches);
+    watcher.print(batches.size() - 1);
+    print_record("threads", {instruments::stamps::threads_that_switched()});
+  });
+}
+
+}  // namespace
+}  // namespace worker
+
+int main(int argc, char** argv) { return worker::serve(argc, argv, worker::work); }

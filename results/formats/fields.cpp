@@ -1,0 +1,136 @@
+#include "results/formats/fields.hpp"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "results/model/text.hpp"
+
+namespace results {
+namespace {
+
+// The shortest text that reads back as the same number.
+std::string number_text(const Value& value, std::string_view if_absent) {
+  if (const auto* count = std::get_if<std::uint64_t>(&value)) return std::to_string(*count);
+  const auto& number = std::get<std::optional<double>>(value);
+  return number && std::isfinite(*number) ? fmt::format(FMT_COMPILE("{}"), *number) : std::string(if_absent);
+}
+
+// A spreadsheet runs a cell that starts so, even after spaces or inside quotes.
+bool is_formula(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of(" \"");
+  return first != std::string_view::npos &&
+         std::string_view("=+-@").find(cell[first]) != std::string_view::npos;
+}
+
+std::string csv_text(std::string_view raw) {
+  const std::string whole = printable(raw);
+  std::string text;
+  // Where a spreadsheet's separator is the semicolon, a cell also starts after one.
+  for (std::string_view rest = whole; !rest.empty();) {
+    const std::string_view cell = rest.substr(0, std::min(rest.find(';'), rest.size()) + 1);
+    text.append(is_formula(cell) ? "'" : "") += cell;
+    rest.remove_prefix(cell.size());
+  }
+
+  if (text.find_first_of(",\";") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+std::string json_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : valid_utf8(text)) {
+    if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f || c == '<') {
+      quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
+      continue;
+    }
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += c;
+  }
+  return quoted + '"';
+}
+
+}  // namespace
+
+Fields fields_of(const Row& row) {
+  return {{"run_id", row.run_id},
+          {"label", row.label},
+          {"arch", row.arch},
+          {"cpu_model", row.cpu_model},
+          {"runtime", row.runtime},
+          {"runtime_version", row.runtime_version},
+          {"scenario", row.scenario},
+          {"goroutines", row.goroutines},
+          {"procs", row.procs},
+          {"buffer", row.buffer},
+          {"working_set", row.working_set},
+          {"phase", row.phase},
+          {"metric", row.metric},
+          {"value", row.value},
+          {"low", row.low},
+          {"high", row.high},
+          {"per", row.per},
+          {"method", row.method},
+          {"status", name_of(row.status)}};
+}
+
+std::string csv_header(const Fields& fields) {
+  std::string line;
+  for (const Field& field : fields) line.append(field.name) += ',';
+  line.back() = '\n';
+  return line;
+}
+
+std::string csv_line(const Fields& fields) {
+  std::string line;
+  for (const Field& field : fields) {
+    const auto* text = std::get_if<std::string_view>(&field.value);
+    line.append(text ? csv_text(*text) : number_text(field.value, "")) += ',';
+  }
+  line.back() = '\n';
+  return line;
+}
+
+std::string json_value(const Value& value) {
+  const auto* text = std::get_if<std::string_view>(&value);
+  return text ? json_text(*text) : number_text(value, "null");
+}
+
+std::string json_members(const Fields& fields) {
+  std::string text;
+  for (const Field& field : fields) {
+    text.append(text.empty() ? "\"" : ", \"").append(field.name).append("\": ") += json_value(field.value);
+  }
+  return text;
+}
+
+std::string json_object(const Facts& facts) {
+  std::vector<std::string> members;
+  for (const auto& [name, fact] : facts) {
+    std::string value;
+    if (const auto* flag = std::get_if<bool>(&fact)) value = *flag ? "true" : "false";
+    if (const auto* number = std::get_if<double>(&fact)) value = json_value(std::optional(*number));
+    if (const auto* text = std::get_if<std::string>(&fact)) value = json_text(*text);
+    members.push_back(json_text(name) + ": " + value);
+  }
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+void add_json_line(std::string& text, std::string_view element) {
+  text.append(text.ends_with('[') ? "\n    " : ",\n    ") += element;
+}
+
+void end_json_lines(std::string& text) { text += text.ends_with('[') ? "]" : "\n  ]"; }
+
+std::string json_lines(std::span<const std::string> elements) {
+  std::string text = "[";
+  for (const std::string& element : elements) add_json_line(text, element);
+  end_json_lines(text);
+  return text;
+}
+
+}  // namespace results

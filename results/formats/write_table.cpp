@@ -1,0 +1,29 @@
+// The table and its Markdown form.
+#include "results/formats/writers.hpp"
+#include "results/views/views.hpp"
+
+namespace results {
+
+constexpr std::size_t most_workloads_in_full = 2;
+constexpr std::size_t most_measurements_in_full = 10;
+
+Document overview(std::span<const Run> runs) {
+  const std::vector<Measurement> measurements = measurements_of(runs);
+  const auto workloads = by_workload(measurements);
+  Document document;
+  if (workloads.size() > most_workloads_in_full || measurements.size() > most_measurements_in_full) {
+    add_summary(document, measurements);
+  } else {
+    for (const auto& variants : workloads) {
+      variants.size() == 1 ? add_full_view(document, variants.front()) : add_side_by_side(document, variants);
+    }
+  }
+  add_completeness(document, runs);
+  return document;
+}
+
+std::string write_table(Runs runs, Style style) { return terminal_text(overview(runs), style.colour); }
+
+std::string write_markdown(Runs runs, Style /*style*/) { return markdown_text(overview(runs)); }
+
+}  // namespace results

@@ -1,0 +1,59 @@
+// The records that a run produces. docs/results.md describes their stored form.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "results/model/reading.hpp"
+
+namespace results {
+
+// The version of the stored form. It rises only when an older reader would misread a file.
+constexpr int schema = 1;
+
+// One figure. The members up to `metric` are never empty, and together identify it.
+struct Row {
+  std::string run_id;
+  std::string label;
+  std::string arch;
+  std::string cpu_model;
+  std::string runtime;
+  std::string runtime_version;
+  std::string scenario;
+  std::uint64_t goroutines = 0;
+  std::uint64_t procs = 0;
+  std::uint64_t buffer = 0;
+  std::uint64_t working_set = 0;  // bytes
+  std::string phase;
+  std::string metric;
+  std::optional<double> value;  // absent when not measured
+  std::optional<double> low;    // 95% interval
+  std::optional<double> high;
+  std::string per;
+  std::string method;
+  Status status = Status::ok;
+  std::vector<double> samples;  // one per worker process
+  std::string reason;           // why the status is not ok
+
+  bool operator==(const Row&) const = default;
+};
+
+// What is needed to judge a figure. A fact that is not known is left out.
+using Fact = std::variant<bool, double, std::string>;
+using Facts = std::map<std::string, Fact>;
+
+struct Run {
+  Facts tool;
+  Facts machine;
+  bool complete = true;
+  std::vector<Row> rows;
+
+  bool operator==(const Run&) const = default;
+};
+
+}  // namespace results

@@ -1,0 +1,131 @@
+// The lines of text around the tables.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "results/model/groups.hpp"
+#include "results/model/text.hpp"
+#include "results/views/views.hpp"
+
+namespace results {
+namespace {
+
+constexpr std::size_t most_machines = 8;
+constexpr std::size_t most_reasons = 8;
+constexpr std::size_t most_names = 3;
+
+// What one reason applies to.
+struct Gap {
+  const Row* row;
+  std::size_t measurement;
+};
+
+// Where in the tables a row belongs.
+std::string kind_of(const Row& row) {
+  if (row.phase == "lr_save") return "lr_save";
+  if (is_counter(row.metric)) return row.metric + (row.phase == "total" ? "" : " by phase");
+  if (row.metric.starts_with("alone_")) return "times alone";
+  if (row.metric == "instructions" || row.metric == "locked_ops") return "counts";
+  if (row.metric == "ns" || row.metric == "cycles") return row.phase == "total" ? "times" : "phases";
+  return row.metric;
+}
+
+// "perf:cycles, counts", leaving out a kind that another implies.
+std::string kinds_text(const std::vector<Gap>& gaps) {
+  auto kinds = distinct(gaps, [](const Gap& gap) { return kind_of(*gap.row); });
+  const std::set<std::string> all(kinds.begin(), kinds.end());
+  std::erase_if(kinds, [&](const std::string& kind) {
+    if (kind.ends_with(" by phase")) return all.contains(kind.substr(0, kind.find(' ')));
+    return all.contains("times") && (kind == "phases" || kind == "times alone");
+  });
+  return kinds.size() <= most_names ? fmt::format("{}", fmt::join(kinds, ", ")) : "figures";
+}
+
+// A summary has no column for the others, and so no gap to explain.
+bool is_summarised(const Row& row) {
+  return row.metric == "ns" || (row.phase == "total" && row.metric != "unfiltered_ns");
+}
+
+// The names, if they are few and do not cover everything anyway.
+template <typename NameOf>
+std::string few_names(const std::vector<Gap>& gaps, std::size_t out_of, NameOf name_of_gap) {
+  const auto names = distinct(gaps, name_of_gap);
+  return names.size() <= most_names && names.size() < out_of ? fmt::format("{}", fmt::join(names, ", ")) : "";
+}
+
+}  // namespace
+
+void add_machines(Document& document, Measurements measurements) {
+  const auto machines = group_by(
+      measurements, [](const Measurement& one) { return std::tie(one.about().arch, one.about().cpu_model); });
+  for (const auto& machine : std::span(machines).first(std::min(machines.size(), most_machines))) {
+    const Row& row = machine.front().about();
+    std::string line = fmt::format("{}, {}", row.arch, row.cpu_model);
+    const bool one_run = distinct(machine, [](const Measurement& one) { return one.run; }).size() == 1;
+    if (machine.front().emulated()) {
+      line += ", emulated";
+    } else if (const auto hertz = fact_number(machine.front().run->machine, "core_hz"); hertz && one_run) {
+      line += fmt::format(" at {:.2f} GHz", *hertz / 1e9);
+    }
+    const auto labels = distinct(machine, [](const Measurement& one) { return one.about().label; });
+    if (labels.size() == 1 && row.label != row.cpu_model) line += ", label " + row.label;
+    document.emplace_back(Text(line));
+  }
+  if (machines.size() > most_machines) {
+    document.emplace_back(Text("and " + counted(machines.size() - most_machines, "more CPU")));
+  }
+}
+
+void add_reasons(Document& document, Measurements measurements, Detail detail) {
+  std::vector<Gap> gaps;
+  for (std::size_t index = 0; index < measurements.size(); ++index) {
+    for (const Row* row : measurements[index].rows) {
+      if (row->status != Status::ok && (detail == Detail::full || is_summarised(*row)))
+        gaps.push_back({row, index});
+    }
+  }
+  auto groups = group_by(gaps, [](const Gap& gap) { return std::tie(gap.row->status, gap.row->reason); });
+  std::stable_sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) {
+    return a.front().row->status < b.front().row->status;
+  });
+
+  const std::vector<std::string> variants = variant_names(measurements);
+  const std::size_t variant_count = std::set(variants.begin(), variants.end()).size();
+  const std::size_t scenario_count =
+      distinct(measurements, [](const Measurement& one) { return one.about().scenario; }).size();
+  for (const auto& group : std::span(groups).first(std::min(groups.size(), most_reasons))) {
+    const Row& row = *group.front().row;
+    std::vector<std::string> scope{
+        few_names(group, scenario_count, [](const Gap& gap) { return gap.row->scenario; }),
+        few_names(group, variant_count, [&](const Gap& gap) { return variants[gap.measurement]; })};
+    std::erase(scope, "");
+    std::string line(name_of(row.status));
+    if (row.status == Status::unresolved) line.insert(0, "? ");
+    if (row.status == Status::unavailable || row.status == Status::disturbed)
+      line.insert(0, kinds_text(group) + " ");
+    if (!scope.empty()) line += fmt::format(" ({})", fmt::join(scope, "; "));
+    if (!row.reason.empty()) line += ": " + row.reason;
+    document.emplace_back(Text(line, row.status == Status::disturbed ? Tone::warning : Tone::faint));
+  }
+  if (groups.size() > most_reasons) {
+    document.emplace_back(
+        Text(fmt::format("--format json has {}.", counted(groups.size() - most_reasons, "more reason")),
+             Tone::faint));
+  }
+}
+
+void add_completeness(Document& document, std::span<const Run> runs) {
+  if (std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.rows.empty(); })) {
+    document.emplace_back(Text("No measurements."));
+  }
+  const auto cut = std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.complete; });
+  if (cut == 0) return;
+  document.emplace_back(
+      Text(fmt::format("Incomplete: {} stopped early, and only finished measurements are shown.",
+                       runs.size() == 1 ? "the run" : fmt::format("{} of {} runs", cut, runs.size())),
+           Tone::warning));
+}
+
+}  // namespace results

@@ -1,0 +1,41 @@
+// The ways of laying measurements out for people. The table, Markdown and the page share them.
+#pragma once
+
+#include <span>
+
+#include "results/model/measurement.hpp"
+#include "results/views/document.hpp"
+
+namespace results {
+
+// Chooses among the views below by how much there is to show.
+Document overview(std::span<const Run> runs);
+
+// Every figure of one measurement.
+void add_full_view(Document& document, const Measurement& measurement);
+
+// Several runtimes, architectures or machines on one workload, with ratios to the first.
+void add_side_by_side(Document& document, Measurements measurements);
+
+// One line for each measurement.
+void add_summary(Document& document, Measurements measurements);
+
+struct Comparison;
+
+// The gate's outcome, the sides, and what differs between them.
+Document comparison_head(const Comparison& comparison);
+
+// The figures of each match, and what only one side has.
+void add_contrasts(Document& document, const Comparison& comparison);
+
+// Where the measurements ran, a line for each CPU.
+void add_machines(Document& document, Measurements measurements);
+
+// Why figures are missing or in doubt, each reason once.
+enum class Detail { full, summary };
+void add_reasons(Document& document, Measurements measurements, Detail detail = Detail::full);
+
+// Says so if a run was cut short, or there is nothing to show.
+void add_completeness(Document& document, std::span<const Run> runs);
+
+}  // namespace results
