@@ -41,12 +41,21 @@ if(GMPBENCH_SANITIZE)
   add_link_options(-fsanitize=${GMPBENCH_SANITIZE})
 endif()
 
+include(measured_code)
+
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 set(folders switch core results probes/instruments probes/workloads probes cmd)
 foreach(folder IN LISTS folders ITEMS packaging)
   add_subdirectory(${folder})
+endforeach()
+
+gmpbench_measured_folder(core ${jump_padding})
+gmpbench_measured_folder(probes/workloads ${jump_padding})
+gmpbench_measured_folder(probes/workers)
+foreach(instrument clock counters sampler stamps)
+  gmpbench_measured_target(${instrument})
 endforeach()
 
 if(GMPBENCH_QUICK_BUILD)

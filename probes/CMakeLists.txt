@@ -8,11 +8,6 @@ target_link_libraries(probes PUBLIC results machine process clock sampler steppe
   PRIVATE counters benchmark::benchmark INTERFACE $<TARGET_OBJECTS:gmp_switch>)
 add_dependencies(probes gmp_switch)
 
-string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" flags)
-if(GMPBENCH_SANITIZE)
-  string(APPEND flags " -fsanitize=${GMPBENCH_SANITIZE}")
-endif()
 configure_file(collect/build_facts.hpp.in build_facts.hpp)
 target_include_directories(probes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
