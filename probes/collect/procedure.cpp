@@ -35,6 +35,16 @@ void append(std::vector<Figure>& figures, const std::vector<Figure>& more) {
   figures.insert(figures.end(), more.begin(), more.end());
 }
 
+results::Reading reading_of(const Figure& figure) {
+  if (!figure.estimate || figure.status > Status::disturbed) {
+    return results::Reading::absent(figure.status, figure.reason);
+  }
+  return figure.status == Status::ok
+             ? results::Reading::measured(results::metric_named(figure.metric), *figure.estimate,
+                                          figure.samples)
+             : results::Reading::disturbed(*figure.estimate, figure.samples, figure.reason);
+}
+
 class Procedure {
  public:
   Procedure(std::span<const Job> jobs, const Settings& settings) : jobs_(jobs), settings_(settings) {}
@@ -144,29 +154,11 @@ class Procedure {
         measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
     append(figures, measurement.figures);
     for (const Figure& figure : figures) {
-      const auto& estimate = figure.estimate;
       const std::string per(figure.metric == "resident_bytes" ? "goroutine" : job.per());
-      rows.push_back({run_id,
-                      label,
-                      job.arch,
-                      cpu_model,
-                      job.runtime,
-                      job.runtime_version,
-                      std::string(job.scenario->name),
-                      job.sizes.goroutines,
-                      job.sizes.procs,
-                      job.sizes.buffer,
-                      job.sizes.working_set,
-                      figure.phase,
-                      figure.metric,
-                      estimate ? std::optional(estimate->value) : std::nullopt,
-                      estimate ? estimate->low : std::nullopt,
-                      estimate ? estimate->high : std::nullopt,
-                      per,
-                      figure.method,
-                      figure.status,
-                      figure.samples,
-                      figure.reason});
+      rows.push_back({run_id, label, job.arch, cpu_model, job.runtime, job.runtime_version,
+                      std::string(job.scenario->name), job.sizes.goroutines, job.sizes.procs,
+                      job.sizes.buffer, job.sizes.working_set, figure.phase, figure.metric,
+                      reading_of(figure), per, figure.method});
     }
   }
 

@@ -23,20 +23,24 @@ double cached_t(double freedom) {
   return entry->second;
 }
 
-double freedom_of(const Row& row) { return row.samples.size() > 1 ? row.samples.size() - 1 : ample_freedom; }
+double freedom_of(const Row& row) {
+  return row.reading.samples().size() > 1 ? row.reading.samples().size() - 1 : ample_freedom;
+}
 
 // From the stored interval rather than the samples, since only its maker knows how they were summarised.
 std::optional<double> error_of(const Row& row) {
-  if (row.low && row.high) return (*row.high - *row.low) / 2 / cached_t(freedom_of(row));
+  if (row.reading.low() && row.reading.high())
+    return (*row.reading.high() - *row.reading.low()) / 2 / cached_t(freedom_of(row));
   return row.method == "stepped" ? std::optional(0.0) : std::nullopt;
 }
 
 void take_one_run(Pooled& pooled) {
   const Row& row = *pooled.row;
-  pooled.estimate = {*row.value, {}, {}};
+  pooled.estimate = {*row.reading.value(), {}, {}};
   const auto error = error_of(row);
   if (!error) return;
-  pooled.estimate = {*row.value, row.low.value_or(*row.value), row.high.value_or(*row.value)};
+  pooled.estimate = {*row.reading.value(), row.reading.low().value_or(*row.reading.value()),
+                     row.reading.high().value_or(*row.reading.value())};
   pooled.error = *error;
   pooled.freedom = freedom_of(row);
 }
@@ -45,7 +49,7 @@ void pool_runs(Pooled& pooled) {
   std::vector<double> values;
   double within = 0;
   for (const Row* row : pooled.used) {
-    values.push_back(*row->value);
+    values.push_back(*row->reading.value());
     within += square(error_of(*row).value_or(0));
   }
   const double count = values.size();
@@ -74,8 +78,8 @@ Pooled Cohort::pooled(std::string_view phase, std::string_view metric) const {
     const Row* row = member.find(phase, metric);
     if (row == nullptr) continue;
     if (pooled.row == nullptr) pooled.row = row;
-    if (row->value && row->status == Status::ok) pooled.used.push_back(row);
-    if (row->value && row->status == Status::disturbed) disturbed.push_back(row);
+    if (row->reading.value() && row->reading.status() == Status::ok) pooled.used.push_back(row);
+    if (row->reading.value() && row->reading.status() == Status::disturbed) disturbed.push_back(row);
   }
   if (pooled.used.empty()) pooled.used.swap(disturbed);
   if (pooled.used.empty()) return pooled;

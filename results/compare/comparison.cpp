@@ -109,10 +109,13 @@ bool measures_speed(std::string_view metric, bool one_model) {
 std::string_view verdict_of(const Pooled& base, const Pooled& other, bool speed) {
   for (const Pooled* side : {&other, &base}) {
     if (!side->measured())
-      return side->row == nullptr || side->row->status == Status::ok ? "missing" : name_of(side->row->status);
+      return side->row == nullptr || side->row->reading.status() == Status::ok
+                 ? "missing"
+                 : name_of(side->row->reading.status());
   }
   if (!comparable(base, other)) return "different units";
-  if (base.row->status != Status::ok || other.row->status != Status::ok) return "disturbed";
+  if (base.row->reading.status() != Status::ok || other.row->reading.status() != Status::ok)
+    return "disturbed";
   switch (standing(base, other, 1)) {
     case Standing::below:
       return speed ? "faster" : "fewer";

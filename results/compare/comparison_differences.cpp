@@ -87,7 +87,7 @@ void add_mitigations(std::vector<std::string>& lines, const Comparison& comparis
 
 std::string cycles_kind(const Measurement& one) {
   const Row* total = one.find("total", "cycles");
-  if (total == nullptr || !total->value) return "";
+  if (total == nullptr || !total->reading.value()) return "";
   return total->method.ends_with("estimated") ? "estimated" : "counted";
 }
 

@@ -36,7 +36,8 @@ std::string change_text(const Contrast& total, std::string_view metric) {
 std::string moved_phase(const Match& match, const Cohort& cohort) {
   std::string text = "no one phase stands out";
   double most = 0;
-  for (const std::string_view phase : part_phases) {
+  for (const PhaseInfo& info : kParts) {
+    const std::string_view phase = info.name;
     const Contrast part(match, cohort, phase, match.metric);
     const double rise = part.other.estimate.value - part.base.estimate.value;
     if (standing(part.base, part.other, 1) != Standing::above || rise <= most) continue;
@@ -102,9 +103,9 @@ class Judge {
     for (const auto& [figure, side] :
          {std::pair(&total.base, std::size_t{0}), std::pair(&total.other, entry.side)}) {
       const Row* row = figure->row;
-      if (row != nullptr && row->status != Status::ok) {
-        return fmt::format("the total is {} in {}{}{}", name_of(row->status), name(side),
-                           row->reason.empty() ? "" : ": ", printable(row->reason));
+      if (row != nullptr && row->reading.status() != Status::ok) {
+        return fmt::format("the total is {} in {}{}{}", name_of(row->reading.status()), name(side),
+                           row->reading.reason().empty() ? "" : ": ", printable(row->reading.reason()));
       }
       if (!figure->measured()) return fmt::format("the total is missing from {}", name(side));
       if (!figure->estimate.low)

@@ -70,12 +70,12 @@ Fields fields_of(const Row& row) {
           {"working_set", row.working_set},
           {"phase", row.phase},
           {"metric", row.metric},
-          {"value", row.value},
-          {"low", row.low},
-          {"high", row.high},
+          {"value", row.reading.value()},
+          {"low", row.reading.low()},
+          {"high", row.reading.high()},
           {"per", row.per},
           {"method", row.method},
-          {"status", name_of(row.status)}};
+          {"status", name_of(row.reading.status())}};
 }
 
 std::string csv_header(const Fields& fields) {

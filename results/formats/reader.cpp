@@ -23,7 +23,7 @@ constexpr std::string_view advice = "gmpbench reads what 'gmpbench switch -o FIL
 [[noreturn]] void refuse(const std::string& cause) { throw std::invalid_argument(cause); }
 
 // What the array or object that is being read stands for.
-enum class Place { outside, document, facts, runs, run, rows, row, samples, ignored };
+enum class Place { outside, document, facts, runs, run, rows, row, list, pair, ignored };
 
 // The document itself, or one entry of its "runs".
 struct Header {
@@ -110,7 +110,8 @@ class Reader {
   }
 
   Place array_place() {
-    if (places_.back() == Place::row && key_ == "samples") return Place::samples;
+    if (places_.back() == Place::row && draft_.open_list(key_)) return Place::list;
+    if (places_.back() == Place::list && draft_.takes_pairs()) return Place::pair;
     if (places_.back() != Place::document) return Place::ignored;
     has_rows_ |= key_ == "results";
     return key_ == "results" ? Place::rows : key_ == "runs" ? Place::runs : Place::ignored;
@@ -126,6 +127,7 @@ class Reader {
 
   bool leave() {
     if (places_.back() == Place::row) in_row([this] { rows_.push_back(draft_.finish()); });
+    if (places_.back() == Place::pair) in_row([this] { draft_.close_pair(); });
     places_.pop_back();
     return true;
   }
@@ -133,7 +135,8 @@ class Reader {
   bool scalar(const Scalar& value) {
     const Place place = places_.back();
     if (place == Place::row) in_row([&] { draft_.set(key_, value); });
-    if (place == Place::samples) in_row([&] { draft_.add_sample(value); });
+    if (place == Place::list) in_row([&] { draft_.add_to_list(value); });
+    if (place == Place::pair) in_row([&] { draft_.add_to_pair(value); });
     if (place == Place::rows) in_row([] { refuse("it is not an object"); });
     if (place == Place::facts) set_fact(value);
     if (place == Place::document && key_ == "schema") schema_ = as_count(value);

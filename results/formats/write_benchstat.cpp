@@ -36,11 +36,12 @@ void add_phase(std::string& text, const std::string& stem, const std::vector<Poo
   for (const Pooled& figure : figures) {
     const std::string unit = unit_of(*figure.row);
     if (figure.row->method == "stepped") exact_units.insert(unit);
-    disturbed |= figure.row->status == Status::disturbed;
+    disturbed |= figure.row->reading.status() == Status::disturbed;
     std::size_t line = 0;
     for (const Row* row : figure.used) {
-      for (const double sample :
-           row->samples.empty() ? std::span(&*row->value, 1) : std::span(row->samples)) {
+      for (const double sample : row->reading.samples().empty()
+                                     ? std::span(&row->reading.estimate()->value, 1)
+                                     : std::span(row->reading.samples())) {
         lines.resize(std::max(lines.size(), line + 1));
         lines[line++].append(fmt::format(FMT_COMPILE(" {} "), sample)) += unit;
       }

@@ -28,7 +28,7 @@ std::optional<std::string> gbench_row(const std::string& stem, const std::vector
                       {"real_time", time->value()},
                       {"cpu_time", time->value()},
                       {"time_unit", "ns"},
-                      {"label", name_of(time->row->status)}};
+                      {"label", name_of(time->row->reading.status())}};
   std::string text = "{" + json_members(fields);
   for (const Pooled& figure : figures) {
     const std::string& metric = figure.row->metric;

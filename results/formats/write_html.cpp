@@ -26,7 +26,7 @@ std::string json_figures(const Cohort& cohort, std::string_view metric) {
     members.push_back(fmt::format(R"("{}": [{}, {}, {}])", phase, json_value(figure.value()),
                                   json_value(figure.estimate.low), json_value(figure.estimate.high)));
   };
-  for (const std::string_view phase : part_phases) add(phase);
+  for (const PhaseInfo& phase : kParts) add(phase.name);
   add("total");
   return fmt::format(R"("{}": {{{}}})", metric, fmt::join(members, ", "));
 }
@@ -35,17 +35,17 @@ std::string json_figures(const Cohort& cohort, std::string_view metric) {
 std::string json_point(const std::string& variant, const Cohort& cohort) {
   const Row& row = cohort.about();
   const Row* total = cohort.pooled("total", "ns").row;
-  return fmt::format("{{{}, {}, {}, {}}}",
-                     json_members({{"variant", printable(variant)},
-                                   {"scenario", printable(row.scenario)},
-                                   {"goroutines", row.goroutines},
-                                   {"procs", row.procs},
-                                   {"buffer", row.buffer},
-                                   {"working_set", row.working_set},
-                                   {"per", printable(per_title(cohort.members.front().per()))},
-                                   {"status", name_of(total != nullptr ? total->status : Status::ok)}}),
-                     json_figures(cohort, "ns"), json_figures(cohort, "cycles"),
-                     json_figures(cohort, "instructions"));
+  return fmt::format(
+      "{{{}, {}, {}, {}}}",
+      json_members({{"variant", printable(variant)},
+                    {"scenario", printable(row.scenario)},
+                    {"goroutines", row.goroutines},
+                    {"procs", row.procs},
+                    {"buffer", row.buffer},
+                    {"working_set", row.working_set},
+                    {"per", printable(per_title(cohort.members.front().per()))},
+                    {"status", name_of(total != nullptr ? total->reading.status() : Status::ok)}}),
+      json_figures(cohort, "ns"), json_figures(cohort, "cycles"), json_figures(cohort, "instructions"));
 }
 
 void add_points(std::vector<std::string>& points, const std::vector<Cohort>& cohorts,

@@ -11,12 +11,26 @@ namespace {
 
 std::string json_row(const Row& row) {
   std::string text = "{" + json_members(fields_of(row)) + ", \"samples\": [";
-  for (const double sample : row.samples) {
+  for (const double sample : row.reading.samples()) {
     if (std::isfinite(sample))
       text.append(text.ends_with('[') ? "" : ", ") += json_value(std::optional(sample));
   }
   text += ']';
-  if (!row.reason.empty()) text += ", " + json_members({{"reason", row.reason}});
+  if (!row.reading.reason().empty()) text += ", " + json_members({{"reason", row.reading.reason()}});
+  if (row.quiet_floor) text += ", " + json_members({{"quiet_floor", row.quiet_floor}});
+  if (!row.distribution.empty()) {
+    text += ", \"distribution\": [";
+    for (const Percentile& point : row.distribution)
+      text += fmt::format("{}[{}, {}]", text.ends_with('[') ? "" : ", ", point.share, point.ns);
+    text += ']';
+  }
+  if (const auto& old = row.withdrawn) {
+    text += fmt::format(", {}, \"withdrawn_samples\": [{}]",
+                        json_members({{"withdrawn_value", std::optional(old->estimate.value)},
+                                      {"withdrawn_low", old->estimate.low},
+                                      {"withdrawn_high", old->estimate.high}}),
+                        fmt::join(old->samples, ", "));
+  }
   return text + '}';
 }
 

@@ -29,7 +29,7 @@ const Row* Measurement::find(std::string_view phase, std::string_view metric) co
 
 std::optional<double> Measurement::value(std::string_view phase, std::string_view metric) const {
   const Row* row = find(phase, metric);
-  return row != nullptr ? row->value : std::nullopt;
+  return row != nullptr ? row->reading.value() : std::nullopt;
 }
 
 std::string_view Measurement::per() const {
@@ -39,7 +39,7 @@ std::string_view Measurement::per() const {
 
 bool Measurement::emulated() const {
   return std::any_of(rows.begin(), rows.end(),
-                     [](const Row* row) { return row->status == Status::emulated; });
+                     [](const Row* row) { return row->reading.status() == Status::emulated; });
 }
 
 std::vector<Run> without_copies(std::vector<Run> runs) {
@@ -112,14 +112,7 @@ std::vector<std::string> variant_names(Measurements measurements) {
   return names;
 }
 
-std::size_t phase_rank(std::string_view phase) {
-  const std::size_t rank = std::find(std::begin(part_phases), std::end(part_phases), phase) - part_phases;
-  return rank < std::size(part_phases) || phase == "total" ? rank : rank + 1;
-}
-
-std::string phase_title(std::string_view phase) {
-  return std::string(phase == "g_to_g0" ? "g → g0" : phase == "g0_to_g" ? "g0 → g" : phase);
-}
+std::string phase_title(std::string_view phase) { return std::string(phase_named(phase).title); }
 
 std::string runtime_title(const Row& row) {
   if (row.runtime == "gmp" && row.runtime_version.starts_with("go")) {
@@ -152,11 +145,9 @@ std::string per_title(std::string_view per) {
   return title;
 }
 
-bool is_time(std::string_view metric) {
-  return !is_counter(metric) && (metric == "ns" || metric.ends_with("_ns") || metric.ends_with("cycles"));
-}
+bool is_time(std::string_view metric) { return metric_named(metric).is_time(); }
 
-bool is_counter(std::string_view metric) { return metric.starts_with("perf:"); }
+bool is_counter(std::string_view metric) { return metric_named(metric).topic == Topic::counter; }
 
 std::string fact_text(const Facts& facts, const std::string& name) {
   const auto found = facts.find(name);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "results/model/phases.hpp"
 #include "results/model/record.hpp"
 
 namespace results {
@@ -56,13 +57,6 @@ std::vector<std::vector<Measurement>> by_workload(Measurements measurements);
 // What tells each measurement from the others of its workload: runtime, architecture, label and, as a last
 // resort, the run. Empty where all ran alike.
 std::vector<std::string> variant_names(Measurements measurements);
-
-// The phases that add up to the total, in the order in which a switch passes them.
-inline constexpr std::string_view part_phases[] = {"g_to_g0", "schedule", "g0_to_g",
-                                                   "outside", "touch",    "idle"};
-
-// For sorting: the parts, then the total, then any other.
-std::size_t phase_rank(std::string_view phase);
 
 std::string phase_title(std::string_view phase);  // g → g0
 std::string runtime_title(const Row& row);        // gmp (models Go 1.26)

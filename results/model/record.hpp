@@ -16,6 +16,22 @@ namespace results {
 // The version of the stored form. It rises only when an older reader would misread a file.
 constexpr int schema = 1;
 
+// `share` of the waits took at most `ns`.
+struct Percentile {
+  double share = 0;
+  double ns = 0;
+
+  bool operator==(const Percentile&) const = default;
+};
+
+// What a file held in a row whose status allows no such value. It is kept, and nothing uses it.
+struct Withdrawn {
+  Estimate estimate;
+  std::vector<double> samples;
+
+  bool operator==(const Withdrawn&) const = default;
+};
+
 // One figure. The members up to `metric` are never empty, and together identify it.
 struct Row {
   std::string run_id;
@@ -31,14 +47,14 @@ struct Row {
   std::uint64_t working_set = 0;  // bytes
   std::string phase;
   std::string metric;
-  std::optional<double> value;  // absent when not measured
-  std::optional<double> low;    // 95% interval
-  std::optional<double> high;
+  Reading reading = Reading::unavailable("it was not measured");
   std::string per;
   std::string method;
-  Status status = Status::ok;
-  std::vector<double> samples;  // one per worker process
-  std::string reason;           // why the status is not ok
+
+  // Only JSON stores the rest.
+  std::optional<double> quiet_floor = {};     // on a total: the floor that this measurement itself saw
+  std::vector<Percentile> distribution = {};  // on p50_ns: the latencies, in rising order
+  std::optional<Withdrawn> withdrawn = {};
 
   bool operator==(const Row&) const = default;
 };

@@ -91,16 +91,6 @@ Estimate trimmed_estimate(std::span<const double> values) {
   return with_interval(centre, variance, kept - 1);
 }
 
-Estimate difference_estimate(std::span<const double> a, std::span<const double> b) {
-  const double difference = mean(a) - mean(b);
-  if (a.size() < 2 || b.size() < 2) return {difference, {}, {}};
-  const double variance = variance_of_mean(a) + variance_of_mean(b);
-  if (variance == 0) return {difference, difference, difference};
-  const double share = variance_of_mean(a) / variance;
-  const double freedom = 1 / (square(share) / (a.size() - 1) + square(1 - share) / (b.size() - 1));
-  return with_interval(difference, variance, freedom);
-}
-
 double critical_t(double degrees_of_freedom) {
   // By default Boost works in long double, which arm64 emulates in software.
   namespace math = boost::math;

@@ -33,9 +33,6 @@ Estimate mean_estimate(std::span<const double> values);
 // The 20% trimmed mean, with Yuen's interval.
 Estimate trimmed_estimate(std::span<const double> values);
 
-// The mean of `a` less that of `b`, with Welch's interval.
-Estimate difference_estimate(std::span<const double> a, std::span<const double> b);
-
 // The standard errors on each side of a 95% interval, from Student's distribution.
 double critical_t(double degrees_of_freedom);
 

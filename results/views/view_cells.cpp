@@ -25,9 +25,9 @@ std::vector<std::string_view> names_in(Measurements measurements, std::string Ro
 }  // namespace
 
 Text figure_cell(const Row& row, std::optional<double> value) {
-  if (!value || row.status > Status::disturbed)
-    return row.status == Status::unresolved ? Text("?", Tone::faint) : Text();
-  const Tone tone = row.status == Status::ok ? Tone::plain : Tone::warning;
+  if (!value || row.reading.status() > Status::disturbed)
+    return row.reading.status() == Status::unresolved ? Text("?", Tone::faint) : Text();
+  const Tone tone = row.reading.status() == Status::ok ? Tone::plain : Tone::warning;
   if (row.metric == "resident_bytes") return {count_text(std::round(*value)), tone};
   if (row.method == "stepped") return {count_text(*value), tone};
   return {(row.method == "stepped-partial" ? "~" : "") + figure_text(*value), tone};
@@ -35,13 +35,16 @@ Text figure_cell(const Row& row, std::optional<double> value) {
 
 Text figure_cell(const Measurement& measurement, std::string_view phase, std::string_view metric) {
   const Row* row = measurement.find(phase, metric);
-  return row != nullptr ? figure_cell(*row, row->value) : Text();
+  return row != nullptr ? figure_cell(*row, row->reading.value()) : Text();
 }
 
 Text margin_cell(const Measurement& measurement, std::string_view phase) {
   const Row* row = measurement.find(phase, measurement.value(phase, "cycles") ? "cycles" : "ns");
-  if (row == nullptr || !row->value || !row->low || !row->high || *row->value == 0) return {};
-  return {percent_text((*row->high - *row->low) / 2 / std::abs(*row->value)), Tone::faint};
+  if (row == nullptr || !row->reading.value() || !row->reading.low() || !row->reading.high() ||
+      *row->reading.value() == 0)
+    return {};
+  return {percent_text((*row->reading.high() - *row->reading.low()) / 2 / std::abs(*row->reading.value())),
+          Tone::faint};
 }
 
 Text ratio_cell(const Measurement& base, const Measurement& other, std::string_view phase) {
@@ -56,15 +59,17 @@ Text ratio_cell(const Measurement& base, const Measurement& other, std::string_v
 Text status_cell(const Measurement& measurement) {
   for (const std::string_view metric : {"ns", "cycles"}) {
     const Row* total = measurement.find("total", metric);
-    if (total == nullptr || total->status == Status::ok) continue;
-    if (total->value || metric == "ns") return {std::string(name_of(total->status)), Tone::warning};
+    if (total == nullptr || total->reading.status() == Status::ok) continue;
+    if (total->reading.value() || metric == "ns")
+      return {std::string(name_of(total->reading.status())), Tone::warning};
   }
   return {};
 }
 
 std::vector<std::string_view> phases_of(Measurements measurements) {
-  auto phases = names_in(measurements, &Row::phase,
-                         [](const Row& row) { return row.value || row.status == Status::unresolved; });
+  auto phases = names_in(measurements, &Row::phase, [](const Row& row) {
+    return row.reading.value() || row.reading.status() == Status::unresolved;
+  });
   std::stable_sort(phases.begin(), phases.end(),
                    [](std::string_view a, std::string_view b) { return phase_rank(a) < phase_rank(b); });
   return phases;
@@ -74,7 +79,8 @@ std::vector<std::string_view> other_metrics_of(Measurements measurements) {
   constexpr std::string_view fixed[] = {"ns",           "cycles",     "alone_ns",     "alone_cycles",
                                         "instructions", "locked_ops", "unfiltered_ns"};
   return names_in(measurements, &Row::metric, [&](const Row& row) {
-    return row.value && std::find(std::begin(fixed), std::end(fixed), row.metric) == std::end(fixed);
+    return row.reading.value() &&
+           std::find(std::begin(fixed), std::end(fixed), row.metric) == std::end(fixed);
   });
 }
 

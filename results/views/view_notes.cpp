@@ -82,13 +82,15 @@ void add_reasons(Document& document, Measurements measurements, Detail detail) {
   std::vector<Gap> gaps;
   for (std::size_t index = 0; index < measurements.size(); ++index) {
     for (const Row* row : measurements[index].rows) {
-      if (row->status != Status::ok && (detail == Detail::full || is_summarised(*row)))
+      if (row->reading.status() != Status::ok && (detail == Detail::full || is_summarised(*row)))
         gaps.push_back({row, index});
     }
   }
-  auto groups = group_by(gaps, [](const Gap& gap) { return std::tie(gap.row->status, gap.row->reason); });
+  auto groups = group_by(gaps, [](const Gap& gap) {
+    return std::pair(gap.row->reading.status(), std::string_view(gap.row->reading.reason()));
+  });
   std::stable_sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) {
-    return a.front().row->status < b.front().row->status;
+    return a.front().row->reading.status() < b.front().row->reading.status();
   });
 
   const std::vector<std::string> variants = variant_names(measurements);
@@ -101,13 +103,14 @@ void add_reasons(Document& document, Measurements measurements, Detail detail) {
         few_names(group, scenario_count, [](const Gap& gap) { return gap.row->scenario; }),
         few_names(group, variant_count, [&](const Gap& gap) { return variants[gap.measurement]; })};
     std::erase(scope, "");
-    std::string line(name_of(row.status));
-    if (row.status == Status::unresolved) line.insert(0, "? ");
-    if (row.status == Status::unavailable || row.status == Status::disturbed)
+    std::string line(name_of(row.reading.status()));
+    if (row.reading.status() == Status::unresolved) line.insert(0, "? ");
+    if (row.reading.status() == Status::unavailable || row.reading.status() == Status::disturbed)
       line.insert(0, kinds_text(group) + " ");
     if (!scope.empty()) line += fmt::format(" ({})", fmt::join(scope, "; "));
-    if (!row.reason.empty()) line += ": " + row.reason;
-    document.emplace_back(Text(line, row.status == Status::disturbed ? Tone::warning : Tone::faint));
+    if (!row.reading.reason().empty()) line += ": " + row.reading.reason();
+    document.emplace_back(
+        Text(line, row.reading.status() == Status::disturbed ? Tone::warning : Tone::faint));
   }
   if (groups.size() > most_reasons) {
     document.emplace_back(

@@ -16,12 +16,12 @@ constexpr int bar_width = 16;
 
 bool has_figure(const Measurement& measurement, std::string_view metric) {
   return std::any_of(measurement.rows.begin(), measurement.rows.end(),
-                     [metric](const Row* row) { return row->metric == metric && row->value; });
+                     [metric](const Row* row) { return row->metric == metric && row->reading.value(); });
 }
 
 bool is_split(const Measurement& measurement) {
   return std::any_of(measurement.rows.begin(), measurement.rows.end(),
-                     [](const Row* row) { return row->phase != "total" && row->value; });
+                     [](const Row* row) { return row->phase != "total" && row->reading.value(); });
 }
 
 std::string share_bar(const Measurement& measurement, std::string_view phase, std::string_view metric) {

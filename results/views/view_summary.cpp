@@ -53,7 +53,8 @@ Grid summary_grid(Measurements all, const std::vector<std::string>& variants) {
         status_cell(one).text == "disturbed" ? Text("!" + margin.text, Tone::warning) : margin,
         ratio_cell(all[base], one, "total"),
         figure_cell(one, "total", "instructions")};
-    for (const std::string_view phase : part_phases) {
+    for (const PhaseInfo& info : kParts) {
+      const std::string_view phase = info.name;
       row.push_back(timed ? share_cell(one, phase) : figure_cell(one, phase, "instructions"));
     }
     grid.rows.push_back(std::move(row));

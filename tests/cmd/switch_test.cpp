@@ -70,11 +70,15 @@ TEST_F(Switch, EveryScenarioGivesRowsThatKeepTheContract) {
     for (const results::Row* row : measurement.rows) {
       const std::string name = fmt::format("{} {} {}", row->scenario, row->phase, row->metric);
       EXPECT_TRUE(seen.insert(name).second) << name;
-      EXPECT_EQ(row->value.has_value(), row->status == Status::ok || row->status == Status::disturbed)
+      EXPECT_EQ(row->reading.value().has_value(),
+                row->reading.status() == Status::ok || row->reading.status() == Status::disturbed)
           << name;
-      EXPECT_EQ(row->reason.empty(), row->status == Status::ok) << name;
-      EXPECT_TRUE(!row->low || (row->low <= row->value && row->value <= row->high)) << name;
-      EXPECT_TRUE(!emulated || !results::is_time(row->metric) || row->status == Status::emulated) << name;
+      EXPECT_EQ(row->reading.reason().empty(), row->reading.status() == Status::ok) << name;
+      EXPECT_TRUE(!row->reading.low() ||
+                  (row->reading.low() <= row->reading.value() && row->reading.value() <= row->reading.high()))
+          << name;
+      EXPECT_TRUE(!emulated || !results::is_time(row->metric) || row->reading.status() == Status::emulated)
+          << name;
     }
     EXPECT_EQ(measurement.value("total", "ns").has_value(), !emulated) << measurement.about().scenario;
   }
@@ -116,7 +120,7 @@ TEST_F(Switch, RealGoIsSteppedAndSampledButNotStamped) {
   for (std::string path; std::getline(list, path, ':');) {
     const Measurement go = measure("--go " + shell_word("mine=" + path)).at(0);
     EXPECT_EQ(go.about().label, "mine");
-    EXPECT_THAT(go.find("schedule", "alone_ns")->reason, HasSubstr("stamps"));
+    EXPECT_THAT(go.find("schedule", "alone_ns")->reading.reason(), HasSubstr("stamps"));
     EXPECT_EQ(go.find("schedule", "ns")->method, "sampled");
     EXPECT_GT(value(go, "total", "cycles"), 0);
     const bool is_119 = go.about().runtime_version.starts_with("go1.19");

@@ -123,9 +123,13 @@ TEST(Comparison, LeavesDisturbedRunsOutOfAPool) {
 }
 
 TEST(Comparison, ABaseThatMayBeZeroGivesNoInterval) {
-  const Pair pair(run_of({.margin = 0.2}), run_of());
-  EXPECT_FALSE(pair.contrast("schedule").ratio->low);
-  EXPECT_EQ(pair.contrast("schedule").verdict, "no clear difference");
+  const auto counted = [](double margin) {
+    return joined(run_of(),
+                  {{}, {}, true, {tests::row_of({}, "total", "perf:faults", 5, margin, "counter")}});
+  };
+  const Pair pair(counted(2), counted(0.01), "perf:faults");
+  EXPECT_FALSE(pair.contrast().ratio->low);
+  EXPECT_EQ(pair.contrast().verdict, "no clear difference");
 }
 
 TEST(Comparison, LinesUpGoVersionsAndPairsLikeWithLike) {
@@ -224,7 +228,7 @@ TEST(Gate, CannotJudgeWhatIsDisturbedMissingOrInOtherUnits) {
   EXPECT_FALSE(units.contrast().ratio);
 
   results::Run bare = slow;
-  for (results::Row& row : bare.rows) row.low = row.high = std::nullopt;
+  for (results::Row& row : bare.rows) tests::set_reading(row, {*row.reading.value(), {}, {}});
   expect_undecided(Pair(run_of(), bare).gate(), "no interval");
 }
 
@@ -287,9 +291,9 @@ TEST(Gate, RatioIntervalsHoldTheTruthNineteenTimesInTwenty) {
   std::mt19937 random(1);
   const auto measured = [&](double truth, double deviation) {
     results::Row row = tests::row_of({}, "total", "cycles", truth, 0.1, "timed-estimated");
-    for (double& sample : row.samples) sample = std::normal_distribution(truth, deviation)(random);
-    const results::Estimate estimate = results::mean_estimate(row.samples);
-    std::tie(row.value, row.low, row.high) = std::tie(estimate.value, estimate.low, estimate.high);
+    std::vector<double> samples(15);
+    for (double& sample : samples) sample = std::normal_distribution(truth, deviation)(random);
+    tests::set_reading(row, results::mean_estimate(samples), samples);
     return results::Run{{}, {}, true, {row}};
   };
   int held = 0;

@@ -41,16 +41,17 @@ inline results::Row row_of(const Example& example, const std::string& phase, con
                    example.working_set,
                    phase,
                    metric,
-                   value,
-                   value * (1 - margin),
-                   value * (1 + margin),
+                   results::Reading::measured(results::metric_named(metric),
+                                              {value, value * (1 - margin), value * (1 + margin)},
+                                              std::vector<double>(margin == 0 ? 1 : 15, value)),
                    example.per,
-                   method,
-                   results::Status::ok,
-                   {},
-                   {}};
-  row.samples.assign(margin == 0 ? 1 : 15, value);
+                   method};
   return row;
+}
+
+inline void set_reading(results::Row& row, const results::Estimate& estimate,
+                        std::vector<double> samples = {}) {
+  row.reading = results::Reading::measured(results::metric_named(row.metric), estimate, std::move(samples));
 }
 
 inline results::Run run_of(const Example& example = {}) {
@@ -85,11 +86,8 @@ inline results::Run with_times(results::Run run, results::Status status,
                                const std::string& reason = "the reason") {
   for (results::Row& row : run.rows) {
     if (row.method == "stepped") continue;
-    row.status = status;
-    row.reason = reason;
-    if (status == results::Status::disturbed) continue;
-    row.value = row.low = row.high = std::nullopt;
-    row.samples.clear();
+    row.reading = status == results::Status::disturbed ? row.reading.disturbed(reason)
+                                                       : results::Reading::absent(status, reason);
   }
   return run;
 }

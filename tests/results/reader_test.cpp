@@ -56,13 +56,13 @@ TEST(Reader, ReadsSchema1) {
   const Measurement measurement = measurements_of(runs).at(0);
   const Row& total = *measurement.find("total", "cycles");
   EXPECT_EQ(workload_title(total), "chan-pingpong, 2 goroutines on 1 P");
-  EXPECT_EQ(total.value, 526.9509320163623);
-  EXPECT_EQ(total.low, 526.110898591769);
-  EXPECT_EQ(total.high, 527.7909654409557);
+  EXPECT_EQ(total.reading.value(), 526.9509320163623);
+  EXPECT_EQ(total.reading.low(), 526.110898591769);
+  EXPECT_EQ(total.reading.high(), 527.7909654409557);
   EXPECT_EQ(total.method, "timed-estimated");
-  EXPECT_EQ(total.samples.size(), 24);
+  EXPECT_EQ(total.reading.samples().size(), 24);
   EXPECT_EQ(measurement.value("total", "locked_ops"), 16.125);
-  EXPECT_EQ(measurement.find("g_to_g0", "ns")->status, Status::unresolved);
+  EXPECT_EQ(measurement.find("g_to_g0", "ns")->reading.status(), Status::unresolved);
   EXPECT_EQ(measurement.value("g_to_g0", "ns"), std::nullopt);
 }
 
@@ -165,16 +165,23 @@ Row any_row(std::size_t index) {
                             &row.runtime_version, &row.scenario, &row.phase, &row.metric}) {
     *text = any_text() + std::to_string(index);
   }
-  for (std::string* text : {&row.per, &row.method, &row.reason}) *text = any_text();
+  for (std::string* text : {&row.per, &row.method}) *text = any_text();
   for (std::uint64_t* size : {&row.goroutines, &row.procs, &row.buffer, &row.working_set})
     *size = *rc::gen::arbitrary<std::uint64_t>();
-  for (std::optional<double>* figure : {&row.value, &row.low, &row.high}) {
-    if (*rc::gen::arbitrary<bool>()) *figure = any_figure();
-  }
-  if (row.low > row.high) std::swap(row.low, row.high);
-  row.status = static_cast<Status>(*rc::gen::inRange<std::size_t>(0, std::size(status_names)));
-  row.samples.resize(*rc::gen::inRange(0, 4));
-  for (double& sample : row.samples) sample = any_figure();
+  const double low = any_figure();
+  const Estimate estimate = *rc::gen::arbitrary<bool>()
+                                ? Estimate{any_figure(), {}, {}}
+                                : Estimate{any_figure(), low, std::max(low, any_figure())};
+  std::vector<double> samples(*rc::gen::inRange(0, 4));
+  for (double& sample : samples) sample = any_figure();
+  const auto status = static_cast<Status>(*rc::gen::inRange<std::size_t>(0, std::size(status_names)));
+  const std::string reason = any_text() + ".";
+  row.reading = status == Status::ok          ? Reading::measured(metrics::instructions, estimate, samples)
+                : status == Status::disturbed ? Reading::disturbed(estimate, samples, reason)
+                                              : Reading::absent(status, reason);
+  if (*rc::gen::arbitrary<bool>()) row.quiet_floor = any_figure();
+  if (*rc::gen::arbitrary<bool>()) row.distribution = {{0.5, 0}, {0.999, std::abs(any_figure())}};
+  if (*rc::gen::arbitrary<bool>()) row.withdrawn = {estimate, samples};
   return row;
 }
 

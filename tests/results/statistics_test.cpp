@@ -33,7 +33,6 @@ TEST(Statistics, IntervalsMatchKnownValues) {
   EXPECT_NEAR(critical_t(14), 2.144787, 1e-6);
   expect_estimate(mean_estimate(values), 7.100000, 1.120122, 13.079878);
   expect_estimate(trimmed_estimate(values), 4.833333, 2.903969, 6.762697);
-  expect_estimate(difference_estimate(values, std::vector<double>{1, 2, 4}), 4.766667, -1.400475, 10.933808);
 }
 
 TEST(Statistics, EqualValuesGiveExactlyThatValue) {
@@ -47,7 +46,6 @@ TEST(Statistics, OneSampleHasNoIntervalAndNoneHasNoValue) {
   const std::vector<double> one{3};
   EXPECT_FALSE(mean_estimate(one).low);
   EXPECT_FALSE(trimmed_estimate(one).low);
-  EXPECT_FALSE(difference_estimate(one, values).low);
   EXPECT_THROW(mean({}), std::domain_error);
   EXPECT_THROW(trimmed_estimate({}), std::domain_error);
 }

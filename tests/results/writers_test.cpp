@@ -157,11 +157,10 @@ TEST(Csv, ALabelIsOneCellAndNoFormula) {
 
 TEST(Json, StaysStrictWithStrayBytesAndNumbersThatAreNotFinite) {
   results::Run run = one_row("a\xff");
-  run.rows[0].low = NAN;
-  run.rows[0].samples = {1, INFINITY};
+  tests::set_reading(run.rows[0], {80, 60, NAN}, {1, INFINITY});
   const auto row = nlohmann::json::parse(written(results::write_json, run))["results"][0];
   EXPECT_EQ(row["label"], "a\ufffd");
-  EXPECT_TRUE(row["low"].is_null());
+  EXPECT_TRUE(row["high"].is_null());
   EXPECT_EQ(row["samples"].dump(), "[1]");
 }
 
@@ -182,7 +181,7 @@ TEST(Html, KeepsALabelOutOfTheMarkup) {
 
 TEST(Benchstat, HasALineForEachSample) {
   results::Run run = one_row("a");
-  run.rows[0].samples = {79.5, 80.5};
+  tests::set_reading(run.rows[0], {80, 60, 100}, {79.5, 80.5});
   run.rows.push_back(row_of({.label = "a"}, "total", "locked_ops", 16.125, 0, "stepped"));
   const std::string name =
       "BenchmarkSwitch/scenario=chan-pingpong/runtime=gmp/goroutines=2/procs=1/buffer=0/working_set=0/"
