@@ -15,3 +15,7 @@ configure_file(views/page/assets.cpp.in assets.cpp @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(results STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_link_libraries(results PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
+
+find_package(Protozero REQUIRED)
+find_package(ZLIB REQUIRED)
+target_link_libraries(results PUBLIC Protozero::Protozero ZLIB::ZLIB)

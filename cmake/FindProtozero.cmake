@@ -1,0 +1,9 @@
+# Defines Protozero::Protozero. The library is all headers.
+find_path(Protozero_INCLUDE_DIR protozero/pbf_writer.hpp)
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(Protozero REQUIRED_VARS Protozero_INCLUDE_DIR
+  REASON_FAILURE_MESSAGE "On Debian and Ubuntu, install libprotozero-dev.")
+if(Protozero_FOUND AND NOT TARGET Protozero::Protozero)
+  add_library(Protozero::Protozero INTERFACE IMPORTED GLOBAL)
+  target_include_directories(Protozero::Protozero INTERFACE ${Protozero_INCLUDE_DIR})
+endif()

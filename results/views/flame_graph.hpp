@@ -1,0 +1,30 @@
+// Flame graphs as HTML that needs no network. Callers are above their callees, the widest first.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "results/model/stacks.hpp"
+
+namespace results {
+
+struct FlameStyle {
+  std::string root = "all";                       // the name of the bar on top
+  std::size_t column = 0;                         // of the stacks' values
+  std::function<std::string(double)> value_text;  // with its unit: "12.5 ns"
+};
+
+// Empty if the stacks have no positive value. Frames of one name under one caller are one bar.
+std::string flame_graph(std::span<const Stack> stacks, const FlameStyle& style);
+
+// A function's own code is as wide as on the side where it costs more, so what vanished still shows. It is
+// red where it grew and blue where it shrank.
+std::string differential_flame_graph(std::span<const Stack> before, std::span<const Stack> after,
+                                     const FlameStyle& style);
+
+// The <style> and <script> elements, for a page to hold once. Without the script, a click does not zoom.
+std::string flame_graph_assets();
+
+}  // namespace results
