@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <optional>
 
 #include "core/scheduler.hpp"
 
@@ -34,6 +35,7 @@ constexpr std::int64_t kRunnextGrace = 3000;
   G* g = take_global_batch(rest);
   sched->lock.unlock();
   if (g != nullptr) p->queue.put_batch(rest);
+  require(rest.empty(), "a batch did not fit in an empty ring");
   return g;
 }
 
@@ -44,17 +46,23 @@ void become_spinning(M* m) {
 }
 
 // A running victim is probably about to switch to its runnext, so it gets a moment to do so.
-G* steal_runnext(P& victim) {
-  G* next = victim.queue.next();
-  if (next == nullptr) return nullptr;
-  if (const M* owner = victim.m; owner != nullptr) {
-    const G* running = owner->curg;
-    if (running == nullptr || running->status != Status::syscall) {
-      Note nobody_wakes;
-      gmp_idle_wait(&nobody_wakes, nanotime() + kRunnextGrace);
-    }
+bool about_to_switch(const P& victim) {
+  const M* owner = victim.m;
+  if (owner == nullptr) return false;
+  const G* running = owner->curg;
+  return running == nullptr || running->status != Status::syscall;
+}
+
+// A thief that loses the race for runnext starts over, and so may sleep again.
+RunQueue::Stolen grab(P& victim, P* thief, bool runnext_too) {
+  for (;;) {
+    if (const RunQueue::Stolen half = thief->queue.steal_half(victim.queue); half.g != nullptr) return half;
+    G* next = runnext_too ? victim.queue.next() : nullptr;
+    if (next == nullptr) return {};
+    if (about_to_switch(victim)) idle_wait([](std::int64_t /*deadline*/) { sleep_thread(kRunnextGrace); });
+    if (victim.queue.steal_next(next)) return {next, 1};
+    if (sched->stopping) return {};
   }
-  return victim.queue.steal_next(next) ? next : nullptr;
 }
 
 // Timers and runnext are the last resort, because taking them hurts the victim most.
@@ -63,8 +71,7 @@ Next steal_from(P& victim, P* thief, bool last_pass) {
     if (const Next woken = thief->queue.get(); woken.g != nullptr) return woken;
   }
   if (victim.idle) return {};
-  RunQueue::Stolen stolen = thief->queue.steal_half(victim.queue);
-  if (stolen.g == nullptr && last_pass) stolen = {steal_runnext(victim), 1};
+  const RunQueue::Stolen stolen = grab(victim, thief, last_pass);
   if (stolen.g != nullptr) thief->counts.steals += stolen.count;
   return {stolen.g, false};
 }
@@ -99,42 +106,83 @@ bool give_up_p(M* m) {
 
 // The last look of an M that has stopped spinning. Returns a P if there is work after all.
 P* recheck_queues() {
-  const bool local_work = std::ranges::any_of(sched->all_p, [](const P& p) { return !p.queue.empty(); });
-  const std::scoped_lock hold(sched->lock);
-  return local_work || !sched->queue.empty() ? pidleget_spinning() : nullptr;
+  std::unique_lock hold(sched->lock);
+  if (sched->queue.empty()) {
+    hold.unlock();
+    const auto has_work = [](const P& p) { return !p.idle && !p.queue.empty(); };
+    if (std::ranges::none_of(sched->all_p, has_work)) return nullptr;
+    hold.lock();
+  }
+  return pidleget_spinning();
 }
 
-// Waits for the next timer, unless another M already does. Returns a P if it waited and one is free.
-P* poll_timers() {
-  const std::int64_t first_seen = earliest_timer();
-  if (first_seen == kNever) return nullptr;
-  if (sched->polling.exchange(true)) {
-    if (sched->poll_until > first_seen) sched->poller.wake();
+// Keeps the first of the goroutines that a poll found, for this M to run, and queues the others.
+G* take_polled(GQueue ready) {
+  G* first = ready.pop();
+  if (first == nullptr) return nullptr;
+  inject_polled(ready);
+  sched->poller.count_waiters(-1);
+  check_tracing();
+  casgstatus(first, Status::waiting, Status::runnable);
+  return first;
+}
+
+// A poll that does not wait. It is skipped while another M is polling, since they would contend in the
+// kernel.
+G* glance_at_network() {
+  if (!sched->poller.has_waiters() || sched->last_poll == kPollingNow || sched->glancing.exchange(true))
     return nullptr;
-  }
-  sched->poll_until = first_seen;
-  if (!sched->stopping) gmp_idle_wait(&sched->poller, first_seen);
-  sched->poller.clear();
-  sched->poll_until = kNever;
-  sched->polling = false;
-
-  const std::scoped_lock hold(sched->lock);
-  return pidleget();
+  const GQueue ready = sched->poller.poll(0);
+  sched->glancing = false;
+  return take_polled(ready);
 }
 
-// Gives up the P and sleeps. Returns holding a P, when it is worth looking again.
-[[gnu::noinline]] void idle(M* m) {
-  if (!give_up_p(m)) return;
-  P* p = nullptr;
-  if (m->spinning) {
-    m->spinning = false;
-    require(--sched->spinning_count >= 0, "negative count of spinning Ms");
-    p = recheck_queues();
+// Waits for a file or the next timer. Empty if there is neither to wait for, or another M already waits.
+std::optional<GQueue> block_in_poller() {
+  const std::int64_t until = earliest_timer();
+  if (until == kNever && !sched->poller.has_waiters()) return std::nullopt;
+  if (sched->last_poll.exchange(kPollingNow) == kPollingNow) {
+    if (sched->poll_until > until) sched->poller.interrupt();
+    return std::nullopt;
   }
-  if (p == nullptr) p = poll_timers();
-  if (p == nullptr) return stopm();
-  acquirep(p);
-  become_spinning(m);  // the timer that is due may be on any P
+  sched->poll_until = until;
+  GQueue ready;
+  if (!sched->stopping) ready = sched->poller.poll(until == kNever ? kNever : until - nanotime());
+  sched->poll_until = kNever;
+  sched->last_poll = nanotime();
+  return ready;
+}
+
+// Gives up the P and sleeps. Returns holding a P: with a goroutine from the poller, or to look again.
+[[gnu::noinline]] G* idle(M* m) {
+  if (!give_up_p(m)) return nullptr;
+  const bool was_spinning = std::exchange(m->spinning, false);
+  if (was_spinning) {
+    require(--sched->spinning_count >= 0, "negative count of spinning Ms");
+    if (P* p = recheck_queues(); p != nullptr) {
+      acquirep(p);
+      become_spinning(m);
+      return nullptr;
+    }
+  }
+  if (const std::optional<GQueue> ready = block_in_poller()) {
+    sched->lock.lock();
+    P* p = pidleget();
+    sched->lock.unlock();
+    if (p != nullptr) {
+      acquirep(p);
+      if (was_spinning && ready->empty()) become_spinning(m);
+      return take_polled(*ready);
+    }
+    inject_polled(*ready);
+  }
+  stopm();
+  return nullptr;
+}
+
+void put_in_global_queue(const GQueue& goroutines) {
+  const std::scoped_lock hold(sched->lock);
+  sched->queue.append(goroutines);
 }
 
 // Limits the CPU spent on looking: at most half as many Ms spin as there are busy Ps.
@@ -145,7 +193,7 @@ bool may_spin() { return 2 * sched->spinning_count < sched->procs - sched->idle_
 [[gnu::noinline]] Next find_runnable() {
   stack_check();
   M* m = getg()->m;
-  for (;; idle(m)) {
+  for (;;) {
     store_pointer(m->p_snapshot, 0);
     P* p = m->p;
     if (sched->stopping) [[unlikely]]
@@ -165,13 +213,38 @@ bool may_spin() { return 2 * sched->spinning_count < sched->procs - sched->idle_
     if (!sched->queue.empty()) {
       if (G* g = refill_from_global_queue(p); g != nullptr) return {g, false};
     }
-    check_off(unmodelled.network_waiters);
+    if (G* g = glance_at_network(); g != nullptr) return {g, false};
 
     if (!m->spinning && may_spin()) become_spinning(m);
     if (m->spinning) {
       if (const Next next = steal_work(p); next.g != nullptr) return next;
     }
+    if (G* g = idle(m); g != nullptr) return {g, false};
   }
+}
+
+// Go's injectglist. Each idle P is started for one goroutine, and the caller's P, if it has one, gets the
+// rest.
+void inject_polled(GQueue ready) {
+  const int count = ready.size();
+  if (count == 0) return;
+  check_tracing();
+  for (G* g = ready.front(); g != nullptr; g = g->schedlink) casgstatus(g, Status::waiting, Status::runnable);
+
+  P* p = getg()->m->p;
+  const int for_others = p == nullptr ? count : std::min<int>(count, sched->idle_p_count);
+  if (for_others > 0) {
+    GQueue shared;
+    while (shared.size() < for_others) shared.push_back(ready.pop());
+    put_in_global_queue(shared);
+    start_idle_ps(for_others);
+  }
+  if (p != nullptr) {
+    p->queue.put_batch(ready);
+    if (!ready.empty()) put_in_global_queue(ready);
+    wakep();  // a P may have gone idle since they were counted
+  }
+  sched->poller.count_waiters(-count);
 }
 
 std::int64_t earliest_timer() {
@@ -182,10 +255,10 @@ std::int64_t earliest_timer() {
 
 // Sees to it that some M will look at the timers by `when`.
 void wake_poller_by(std::int64_t when) {
-  if (!sched->polling) {
+  if (sched->last_poll != kPollingNow) {
     wakep();
   } else if (sched->poll_until > when) {
-    sched->poller.wake();
+    sched->poller.interrupt();
   }
 }
 

@@ -39,6 +39,7 @@ enum class WaitReason : std::uint8_t {
   empty_select,
   sleep,
   mutex,
+  io_wait,
 };
 
 // The words that Go prints in a traceback.

@@ -3,6 +3,8 @@
 
 namespace gmp {
 
-extern "C" void gmp_idle_wait(Note* note, std::int64_t deadline) { note->sleep(deadline); }
+extern "C" void gmp_idle_wait(const IdleWait* wait, std::int64_t deadline) {
+  wait->call(wait->function, deadline);
+}
 
 }  // namespace gmp

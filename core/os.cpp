@@ -33,6 +33,11 @@ void futex_sleep(Futex& word, std::uint32_t expected, std::int64_t deadline) {
 
 void futex_wake(Futex& word) { ::syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1); }
 
+void sleep_thread(std::int64_t ns) {
+  const timespec duration = to_timespec(ns);
+  raw_syscall(SYS_nanosleep, reinterpret_cast<long>(&duration));
+}
+
 void spin(int turns) {
   for (int turn = 0; turn < turns; ++turn) cpu_relax();
 }

@@ -17,6 +17,9 @@ constexpr std::int64_t kNever = INT64_MAX;
 void futex_sleep(Futex& word, std::uint32_t expected, std::int64_t deadline);
 void futex_wake(Futex& word);
 
+// Go's usleep. A signal ends it early.
+void sleep_thread(std::int64_t ns);
+
 void spin(int turns);
 void pin_thread(int cpu);
 Stack thread_stack();
@@ -33,7 +36,21 @@ class Note {
   Futex woken_{0};
 };
 
-// Every wait of an M that has nothing to run. A program can wrap it at link time to measure idleness.
-extern "C" void gmp_idle_wait(Note* note, std::int64_t deadline);
+struct IdleWait {
+  void (*call)(const void* function, std::int64_t deadline);
+  const void* function;
+};
+
+// Every wait of an M that has nothing to run: parked, in the poller, or about to steal a runnext. A program
+// can wrap it at link time to measure idleness.
+extern "C" void gmp_idle_wait(const IdleWait* wait, std::int64_t deadline);
+
+// Calls wait(deadline) through gmp_idle_wait.
+template <typename Wait>
+void idle_wait(const Wait& wait, std::int64_t deadline = kNever) {
+  const IdleWait erased{
+      [](const void* function, std::int64_t until) { (*static_cast<const Wait*>(function))(until); }, &wait};
+  gmp_idle_wait(&erased, deadline);
+}
 
 }  // namespace gmp

@@ -10,6 +10,8 @@ template <typename T>
 class Relaxed {
  public:
   constexpr Relaxed() = default;
+  Relaxed(const Relaxed& other) : value_(static_cast<T>(other)) {}
+  Relaxed& operator=(const Relaxed& other) { return *this = static_cast<T>(other); }
 
   operator T() const { return value_.load(std::memory_order_relaxed); }
 

@@ -64,7 +64,10 @@ M* prepare_first_m(Function main) {
 }  // namespace
 
 Scheduler::Scheduler(const Config& settings)
-    : procs(static_cast<int>(settings.procs)), all_p(settings.procs), config(settings) {
+    : procs(static_cast<int>(settings.procs)),
+      all_p(settings.procs),
+      last_poll(nanotime()),
+      config(settings) {
   for (unsigned id = 0; id < settings.procs; ++id) all_p[id].id = id;
 }
 

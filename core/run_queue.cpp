@@ -43,7 +43,6 @@ constexpr auto kOwn = std::memory_order_relaxed;  // for the owner, reading what
   std::uint32_t tail = tail_.load(kOwn);
   while (!batch.empty() && tail - head < kSize) slot(tail++) = batch.pop();
   tail_ = tail;
-  require(batch.empty(), "a batch did not fit in the ring");
 }
 
 [[gnu::noinline]] Next RunQueue::get() {

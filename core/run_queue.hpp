@@ -27,7 +27,7 @@ class RunQueue {
   // and the newcomer are moved to `overflow` instead, which must be empty.
   void put(G* g, bool as_next, GQueue& overflow);
 
-  // Moves all of `batch` to the ring, which must have room.
+  // Moves as much of `batch` to the ring as fits.
   void put_batch(GQueue& batch);
 
   Next get();

@@ -24,10 +24,12 @@ void goyield_m(G* g);
 // find_runnable.cpp. Blocks until there is something to run.
 Next find_runnable();
 void wake_poller_by(std::int64_t when);
+void inject_polled(GQueue ready);
 std::int64_t earliest_timer();
 
 // threads.cpp
 void wakep();
+void start_idle_ps(int count);
 void handoffp(P* p);
 void stopm();
 void acquirep(P* p);

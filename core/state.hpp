@@ -14,6 +14,7 @@
 
 #include "core/g.hpp"
 #include "core/lock.hpp"
+#include "core/netpoll.hpp"
 #include "core/run_queue.hpp"
 #include "core/sema.hpp"
 #include "core/stack.hpp"
@@ -89,6 +90,8 @@ struct alignas(64) P {
   Timers timers;
 };
 
+constexpr std::int64_t kPollingNow = 0;
+
 struct Scheduler {
   explicit Scheduler(const Config& settings);
 
@@ -122,10 +125,11 @@ struct Scheduler {
   std::atomic<std::uint64_t> last_id{0};
   std::atomic<std::int64_t> stack_bytes{0};  // of all live goroutines, by which Go paces its collector
 
-  // One M without a P waits for the next timer. Go does that in its network poller.
-  std::atomic<bool> polling{false};
-  std::atomic<std::int64_t> poll_until{kNever};
-  Note poller;
+  // One M without a P may block in the poller, and one with a P may glance at it.
+  Poller poller;
+  std::atomic<std::int64_t> last_poll;           // or kPollingNow
+  std::atomic<std::int64_t> poll_until{kNever};  // of the M that blocks
+  std::atomic<bool> glancing{false};
 
   Note sysmon;
   std::atomic<bool> retaking{false};  // sysmon may be holding a P that is on no list

@@ -76,6 +76,8 @@ std::string_view describe(WaitReason reason) {
       return "sleep";
     case WaitReason::mutex:
       return "sync.Mutex.Lock";
+    case WaitReason::io_wait:
+      return "IO wait";
   }
   bug("unknown wait reason");
 }

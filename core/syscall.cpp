@@ -30,6 +30,12 @@ namespace {
   require(g->reserved.range.contains(g->syscall_sp), "entersyscall: not on the goroutine's stack");
   check_tracing();
   change_status(g, Status::running, Status::syscall);
+  if (sched->sysmon_waiting) [[unlikely]] {
+    systemstack([] {
+      const std::scoped_lock hold(sched->lock);
+      wake_sysmon();
+    });
+  }
   --m->locks;
 }
 
@@ -51,7 +57,9 @@ P* find_p_after_syscall(P* old) {
   }
   if (sched->idle_p_count == 0) return nullptr;
   const std::scoped_lock hold(sched->lock);
-  return pidleget();
+  P* p = pidleget();
+  if (p != nullptr) wake_sysmon();
+  return p;
 }
 
 void exitsyscall_without_p(G* g) {
@@ -60,7 +68,11 @@ void exitsyscall_without_p(G* g) {
   dropg();
   sched->lock.lock();
   P* p = pidleget();
-  if (p == nullptr) sched->queue.push_back(g);
+  if (p == nullptr) {
+    sched->queue.push_back(g);
+  } else {
+    wake_sysmon();
+  }
   sched->lock.unlock();
   if (p != nullptr) {
     acquirep(p);

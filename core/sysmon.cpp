@@ -1,4 +1,5 @@
-// The monitor: a thread without a P, which ends long time slices and takes Ps from long system calls.
+// The monitor: a thread without a P, which ends long time slices, takes Ps from long system calls, and polls
+// the network when nobody else has.
 #include <algorithm>
 #include <mutex>
 
@@ -11,6 +12,7 @@ namespace {
 constexpr std::int64_t kShortestPause = 20'000;
 constexpr std::int64_t kLongestPause = 10'000'000;
 constexpr int kPassesBeforeBackingOff = 50;
+constexpr std::int64_t kLongestWithoutPoll = 10'000'000;
 constexpr std::int64_t kTimeSlice = 10'000'000;
 
 // A counter's value, and when sysmon first saw it.
@@ -56,15 +58,27 @@ bool retake(P* p, Watch& watch, std::int64_t now) {
   return true;
 }
 
-// While every P is idle there is nothing to watch.
-void sleep_while_idle() {
-  if (sched->idle_p_count != sched->procs) return;
-  {
-    const std::scoped_lock hold(sched->lock);
-    if (sched->idle_p_count != sched->procs || sched->stopping) return;
-    sched->sysmon_waiting = true;
-  }
-  sched->sysmon.sleep();
+// While every P is idle there is nothing to watch until a timer is due or a system call is made, as one is by
+// any goroutine that the poller wakes. Returns whether it was a system call.
+bool sleep_while_idle() {
+  if (sched->idle_p_count != sched->procs) return false;
+  std::unique_lock hold(sched->lock);
+  const std::int64_t next_timer = earliest_timer();
+  if (sched->idle_p_count != sched->procs || sched->stopping || next_timer <= nanotime()) return false;
+  sched->sysmon_waiting = true;
+  hold.unlock();
+  sched->sysmon.sleep(next_timer);
+  hold.lock();
+  sched->sysmon.clear();
+  return !sched->sysmon_waiting.exchange(false);
+}
+
+// Ps that always have work never reach the poller.
+void poll_if_overdue(std::int64_t now) {
+  std::int64_t last = sched->last_poll;
+  if (last == kPollingNow || last + kLongestWithoutPoll >= now) return;
+  sched->last_poll.compare_exchange_strong(last, now);
+  inject_polled(sched->poller.poll(0));
 }
 
 }  // namespace
@@ -80,10 +94,10 @@ void run_sysmon() {
     if (idle_passes > kPassesBeforeBackingOff) pause = std::min(pause * 2, kLongestPause);
     idle_passes = std::min(idle_passes, kPassesBeforeBackingOff) + 1;
     sched->sysmon.sleep(nanotime() + pause);
-    sleep_while_idle();
-    sched->sysmon.clear();
+    if (sleep_while_idle()) idle_passes = 0;
 
     const std::int64_t now = nanotime();
+    poll_if_overdue(now);
     for (P& p : sched->all_p) {
       if (retake(&p, watches[p.id], now)) idle_passes = 0;
     }

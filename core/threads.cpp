@@ -16,10 +16,10 @@ void* thread_main(void* m) {
   return nullptr;
 }
 
-// Gives `p` to a parked M or a new one. If `spinning`, the caller has already counted it as such.
-[[gnu::noinline]] void startm(P* p, bool spinning) {
-  sched->lock.lock();
-  if (sched->stopping) return sched->lock.unlock();
+// Gives `p` to a new M, or to a parked one, which it returns for the caller to wake. Needs sched->lock, so
+// that once the runtime is stopping every M has a thread to join.
+M* assign_m(P* p, bool spinning) {
+  if (sched->stopping) return nullptr;
   M* m = sched->idle_m;
   const bool parked = m != nullptr;
   if (parked) {
@@ -28,12 +28,20 @@ void* thread_main(void* m) {
   } else {
     m = allocate_m();
   }
+  require(!spinning || p->queue.empty(), "startm: a spinning M for a P that has work");
   m->spinning = spinning;
   m->next_p = p;
-  // Under the lock, so that once the runtime is stopping every M has a thread to join.
   if (!parked && pthread_create(&m->thread, nullptr, thread_main, m) != 0) fatal("cannot start a thread");
+  return parked ? m : nullptr;
+}
+
+// If `spinning`, the caller has already counted the M as such.
+[[gnu::noinline]] void startm(P* p, bool spinning) {
+  stack_check();
+  sched->lock.lock();
+  M* m = assign_m(p, spinning);
   sched->lock.unlock();
-  if (parked) m->park.wake();
+  if (m != nullptr) m->park.wake();
 }
 
 void start_scheduling(G* g0) {
@@ -43,7 +51,7 @@ void start_scheduling(G* g0) {
 
 }  // namespace
 
-// With every M parked, nothing can make a goroutine runnable. An M that waits for a timer is not parked.
+// With every M parked, nothing can make a goroutine runnable. An M in the poller is not parked.
 void check_deadlock() {
   if (sched->idle_m_count < std::ssize(sched->all_m) || sched->retaking || earliest_timer() != kNever) return;
   fatal("all goroutines are asleep - deadlock!");
@@ -113,7 +121,6 @@ void pidleput(P* p) {
   p->idle = false;
   sched->idle_p = p->idle_link;
   --sched->idle_p_count;
-  wake_sysmon();
   return p;
 }
 
@@ -139,6 +146,16 @@ void pidleput(P* p) {
   releasem(m);
 }
 
+// Starts an M on each of up to `count` idle Ps, for goroutines just put in the global queue.
+void start_idle_ps(int count) {
+  for (; count > 0; --count) {
+    const std::scoped_lock hold(sched->lock);
+    P* p = pidleget_spinning();
+    if (p == nullptr) return;
+    if (M* m = assign_m(p, false); m != nullptr) m->park.wake();
+  }
+}
+
 // Finds a use for a P taken from a system call.
 void handoffp(P* p) {
   if (!p->queue.empty() || !sched->queue.empty()) return startm(p, false);
@@ -149,8 +166,9 @@ void handoffp(P* p) {
     return startm(p, true);
   }
   sched->lock.lock();
-  // The last P to go idle does so through an M, which then waits for timers or notices a deadlock.
-  const bool needs_m = !sched->queue.empty() || sched->idle_p_count == sched->procs - 1;
+  // The last P to go idle does so through an M, which then polls or notices a deadlock.
+  const bool needs_m =
+      !sched->queue.empty() || (sched->idle_p_count == sched->procs - 1 && sched->last_poll != kPollingNow);
   const std::int64_t when = p->timers.wake_time();
   if (!needs_m) pidleput(p);
   sched->lock.unlock();
@@ -170,7 +188,7 @@ void stopm() {
     check_deadlock();
   }
   sched->lock.unlock();
-  if (!stopping) gmp_idle_wait(&m->park, kNever);
+  if (!stopping) idle_wait([m](std::int64_t deadline) { m->park.sleep(deadline); });
   m->park.clear();
   if (m->next_p == nullptr) exit_m();
   acquirep(std::exchange(m->next_p, nullptr));
@@ -181,7 +199,7 @@ void stop_all() {
   const std::scoped_lock hold(sched->lock);
   sched->stopping = true;
   while (sched->idle_m != nullptr) std::exchange(sched->idle_m, sched->idle_m->idle_link)->park.wake();
-  sched->poller.wake();
+  sched->poller.interrupt();
   for (P& p : sched->all_p) preempt_one(&p, Preemption::signal);
 }
 

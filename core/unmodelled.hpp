@@ -27,7 +27,6 @@ struct Unmodelled {
   Off cgo_yield;
   Off freezing;
   Off user_goroutines_disabled;
-  Off network_waiters;
 };
 inline Unmodelled unmodelled;
 

@@ -161,7 +161,7 @@ TEST(Timers, KeepTheEarliestOnTop) {
 TEST(Timers, AShortSleepInterruptsTheWaitForALongOne) {
   run_on(2, [] {
     go([] { gmp::sleep(1h); });
-    while (!gmp::sched->polling) gmp::gosched();
+    while (gmp::sched->last_poll != gmp::kPollingNow) gmp::gosched();
     const std::int64_t start = gmp::nanotime();
     gmp::sleep(1ms);
     EXPECT_GE(gmp::nanotime() - start, 1'000'000);
