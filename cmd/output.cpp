@@ -14,7 +14,9 @@
 #include <map>
 
 #include "cmd/files.hpp"
+#include "cmd/status.hpp"
 #include "results/model/text.hpp"
+#include "results/views/page/assets.hpp"
 
 namespace cmd {
 namespace {
@@ -111,6 +113,15 @@ void Destinations::prepare(std::span<const std::string> inputs) {
     paths.push_back(path);
   }
   for (const std::string& path : paths) check_writable(path);
+  const auto is_html = [this](const std::string& argument) {
+    return formats_[file_for(argument).format] == "html";
+  };
+  if (results::assets::chart_library.empty() &&
+      (formats_[format_named(format_)] == "html" || std::ranges::any_of(arguments_, is_html))) {
+    note(
+        "the page has no charts, because gmpbench was built without Chart.js; set GMPBENCH_CHART_JS and "
+        "build again");
+  }
   if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY) {
     throw std::runtime_error("cannot write standard output: it is closed; send it to /dev/null instead");
   }

@@ -76,7 +76,7 @@ struct Switch {
     for (const std::string& text : plan.notes) {
       note("skipped: " + text);
     }
-    if (const auto problem = probes::counters_problem(cpu)) {
+    if (const auto problem = probes::counters_problem(cpu); problem && !events.empty()) {
       note("no hardware counters: " + *problem);
     }
 

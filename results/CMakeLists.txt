@@ -1,14 +1,19 @@
 find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 find_file(GMPBENCH_CHART_JS NAMES chart.min.js chart.umd.js PATHS /usr/share/javascript/chart.js
-  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3 or 4, as in Debian's libjs-chart.js" REQUIRED)
+  NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3 or 4, as in Debian's libjs-chart.js")
 
 macro(embed variable file)
   file(READ ${file} ${variable})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endmacro()
-embed(chart_library ${GMPBENCH_CHART_JS})
-embed(script ${CMAKE_CURRENT_SOURCE_DIR}/views/page/charts.js)
+if(GMPBENCH_CHART_JS)
+  embed(chart_library ${GMPBENCH_CHART_JS})
+  embed(script ${CMAKE_CURRENT_SOURCE_DIR}/views/page/charts.js)
+else()
+  message(STATUS "Without Chart.js, HTML reports have no charts. GMPBENCH_CHART_JS names its file.")
+  embed(script ${CMAKE_CURRENT_SOURCE_DIR}/views/page/no_charts.js)
+endif()
 embed(style ${CMAKE_CURRENT_SOURCE_DIR}/views/page/style.css)
 configure_file(views/page/assets.cpp.in assets.cpp @ONLY)
 

@@ -28,7 +28,7 @@ install_packages() {
     unchecked_packages+=("$@")
     return
   fi
-  local package missing=() as_root=()
+  local package output missing=() as_root=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
       missing+=("$package")
@@ -42,10 +42,17 @@ install_packages() {
     as_root=(sudo)
   fi
   say "Installing with apt: ${missing[*]}"
-  # One broken third-party source fails the update, though the packages needed may be there.
-  "${as_root[@]}" apt-get -qq update >&2 || true
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
-    -o DPkg::Lock::Timeout=120 "${missing[@]}" >&2 </dev/null
+  output=$(
+    exec 2>&1 </dev/null
+    # One broken third-party source fails the update, though the packages needed may be there.
+    "${as_root[@]}" apt-get -qq update || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+      -o DPkg::Lock::Timeout=120 "${missing[@]}"
+  ) || {
+    tail -n 20 <<<"$output" >&2
+    say "apt could not install them."
+    exit 1
+  }
 }
 
 set_up_cross_build() {

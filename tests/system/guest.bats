@@ -20,7 +20,7 @@ copy_libraries() {
 boot() {
   timeout 600 qemu-system-aarch64 -M virt -cpu "$1" -smp 1 -m 1024 -icount shift=0,sleep=off -nic none \
     -display none -monitor none -serial stdio -no-reboot -kernel "$GMPBENCH_GUEST"/boot/vmlinuz-* -initrd initrd \
-    -append "console=ttyAMA0 quiet panic=-1 GMPBENCH_EMULATED=1 -- $2" </dev/null | tr -d '\r' >console
+    -append "console=ttyAMA0 quiet panic=-1 -- $2" </dev/null | tr -d '\r' >console
   sed -n 's/^FILES //p' console | base64 -d | tar -xz || { cat console && false; }
 }
 
@@ -76,6 +76,11 @@ agrees_with_stepping() {
     '["perf:cycles","perf:instructions"]' ]]
   [[ $(figure user_reads.json total perf:cycles status) == emulated ]]
   jq -e '[.results[] | select(.metric | test("(^|_|:)(ns|cycles)$"))] | length > 0 and all(.value == null)' user_reads.json
+}
+
+@test "the emulator is noticed, whichever CPU it copies" {
+  jq -e '.machine.emulated and .machine.hypervisor == "QEMU TCG"' user_reads.json
+  jq -e '.machine.emulated and .machine.hypervisor == "QEMU TCG"' no_pmu.json
 }
 
 @test "more events than the PMU has counters take several passes" {

@@ -114,9 +114,12 @@ finish_long_run() {
   done
 }
 
-@test "a limit on processes" {
-  run -1 unprivileged prlimit --nproc=1 "${quick[@]}"
-  [[ $output == *'gmpbench: '* ]]
+@test "a limit on processes is named, with the measurement" {
+  # Where the user has no other process, 1 stops the worker and 2 stops its threads.
+  for limit in 1 2; do
+    run -1 unprivileged prlimit --nproc=$limit "${quick[@]}"
+    [[ $output == *'chan-pingpong on gmp'*"limit on processes"*"ulimit -u (now $limit)"* ]]
+  done
 }
 
 @test "a limit on file size keeps the old file" {

@@ -21,6 +21,7 @@
 
 #include "probes/instruments/machine/machine_arch.hpp"
 #include "probes/instruments/machine/machine_files.hpp"
+#include "probes/instruments/machine/topology.hpp"
 
 namespace instruments {
 namespace {
@@ -58,6 +59,11 @@ std::uint64_t room_under(decltype(RLIMIT_AS) resource, std::string_view usage_ke
 
 }  // namespace
 
+std::string cpu_model(int cpu) {
+  const std::string& kind = topology().kind_name(cpu);
+  return kind.empty() ? core_model(cpu) : fmt::format("{}, {}", core_model(cpu), kind);
+}
+
 std::map<std::string, std::string> machine_facts(int cpu) {
   std::map<std::string, std::string> facts;
   if (utsname names{}; uname(&names) == 0)
@@ -67,12 +73,14 @@ std::map<std::string, std::string> machine_facts(int cpu) {
     facts["smt"] = *smt != 0 ? "on" : "off";
   if (const auto name = first_line(cpu_file(cpu, "cpufreq/scaling_governor"))) facts["governor"] = *name;
   if (const auto states = mitigations("")) facts["mitigations"] = *states;
+  if (const auto state = store_bypass("")) facts["store_bypass"] = *state;
+  facts["page_size"] = fmt::format("{} KiB", sysconf(_SC_PAGESIZE) / kKiB);
   return facts;
 }
 
 std::optional<std::string> emulation() {
   if (auto sign = sign_of_user_mode_emulation()) return sign;
-  if (hypervisor() == kQemuTranslator) return "the CPU says that it is QEMU's translator";
+  if (hypervisor() == kQemuTranslator) return "QEMU translates the CPU's instructions";
   if (getauxval(AT_SYSINFO_EHDR) == 0) return "there is no vDSO, as under qemu-user or Valgrind";
   if (const char* marker = std::getenv("GMPBENCH_EMULATED");
       marker != nullptr && std::string_view(marker) == "1") {

@@ -15,9 +15,11 @@ namespace instruments {
 std::string_view native_arch();
 
 // A name that tells CPU generations apart, such as "AMD EPYC (family 25 model 17)" or "Arm Neoverse V1".
+// Where cores of one model differ, it ends in the kind, such as ", E-core".
 std::string cpu_model(int cpu);
 
-// The keys are kernel, hypervisor, smt, governor and mitigations. What is not known is left out.
+// The keys are kernel, hypervisor, smt, governor, mitigations, page_size and store_bypass. What is not known
+// is left out.
 std::map<std::string, std::string> machine_facts(int cpu);
 
 // Why this process seems to be emulated, if it does. GMPBENCH_EMULATED=1 says so where nothing else can.

@@ -1,4 +1,4 @@
-// What each architecture's machine.cpp supplies, beside native_arch() and cpu_model().
+// What each architecture's machine.cpp supplies, beside native_arch().
 #pragma once
 
 #include <optional>
@@ -9,6 +9,9 @@ namespace instruments {
 
 // The architecture as the kernel spells it.
 std::string_view kernel_arch();
+
+// The name that the core gives itself.
+std::string core_model(int cpu);
 
 // What hypervisor() calls QEMU when it translates instructions instead of running them.
 constexpr std::string_view kQemuTranslator = "QEMU TCG";

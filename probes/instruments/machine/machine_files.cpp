@@ -125,6 +125,25 @@ std::optional<std::string> mitigations(const std::string& root) {
   return states.empty() ? "none needed" : fmt::format("{}", fmt::join(states, " | "));
 }
 
+std::optional<std::string> store_bypass(const std::string& root) {
+  constexpr std::string_view kKey = "Speculation_Store_Bypass:\t";
+  std::ifstream status(root + "/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(kKey)) return line.substr(kKey.size());
+  }
+  return std::nullopt;
+}
+
+bool is_translated_by_qemu(const std::string& root, std::uint64_t midr, std::uint64_t counter_hz) {
+  // QEMU's `max` has no implementer and the part 'Q'. Its copies of real cores count at a rate of its own.
+  constexpr std::uint64_t kImplementerAndPart = 0xff00fff0;
+  constexpr std::uint64_t kQemuCounterHz = 62'500'000;
+  if ((midr & kImplementerAndPart) == std::uint64_t{'Q'} << 4) return true;
+  const std::string board = first_line(root + "/sys/firmware/devicetree/base/compatible").value_or("");
+  return counter_hz == kQemuCounterHz && (board.starts_with("linux,dummy-virt") ||
+                                          first_line(root + "/sys/class/dmi/id/sys_vendor") == "QEMU");
+}
+
 std::string name_of_midr(std::uint64_t midr) {
   const auto implementer = static_cast<unsigned>((midr >> 24) & 0xff);
   const auto part = static_cast<unsigned>((midr >> 4) & 0xfff);

@@ -26,6 +26,14 @@ std::optional<std::uint64_t> cgroup_headroom(const std::string& root);
 // "name: state" for each CPU vulnerability that applies.
 std::optional<std::string> mitigations(const std::string& root);
 
+// Whether the speculative bypass of stores is on for this process, in the kernel's words. A seccomp filter
+// can turn it off, which slows code that reloads what it has just stored.
+std::optional<std::string> store_bypass(const std::string& root);
+
+// Whether an arm64 CPU with this main ID register and counter rate is one that QEMU makes up. Under KVM, both
+// are the host's.
+bool is_translated_by_qemu(const std::string& root, std::uint64_t midr, std::uint64_t counter_hz);
+
 // Names an arm64 core by its main ID register.
 std::string name_of_midr(std::uint64_t midr);
 

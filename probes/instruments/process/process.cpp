@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,6 +67,29 @@ int reap(pid_t id) {
   }
 }
 
+// As the built-in runtime, Go's runtime, and the libraries of C++ and Go put it.
+bool tells_of_process_limit(std::string_view complaint) {
+  return std::ranges::any_of(
+      std::array{"cannot start a thread", "failed to create new OS thread",
+                 "esource temporarily unavailable"},
+      [&](std::string_view words) { return complaint.find(words) != std::string_view::npos; });
+}
+
+std::string process_limit_advice() {
+  const auto limit_on = [](decltype(RLIMIT_AS) resource) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    return limit.rlim_cur;
+  };
+  const rlim_t processes = limit_on(RLIMIT_NPROC);
+  // A thread whose stack does not fit is refused with the same error.
+  return fmt::format(
+      "the limit on processes and threads is reached{}; raise ulimit -u (now {}) or the "
+      "container's pids limit",
+      limit_on(RLIMIT_AS) == RLIM_INFINITY ? "" : ", or that on memory (ulimit -v)",
+      processes == RLIM_INFINITY ? "unlimited" : std::to_string(processes));
+}
+
 }  // namespace
 
 Process::Process(const Command& command, std::chrono::seconds patience)
@@ -87,8 +111,11 @@ Process::Process(const Command& command, std::chrono::seconds patience)
   if (id_ < 0) {
     close(out_ends[0]);
     close(err_ends[0]);
+    if (error == EAGAIN) {
+      throw std::runtime_error(fmt::format("cannot start {}: {}", name_, process_limit_advice()));
+    }
     throw std::system_error(error, std::generic_category(),
-                            fmt::format("cannot start {} (check ulimit -u, -n and -v)", name_));
+                            fmt::format("cannot start {} (check ulimit -n and -v)", name_));
   }
   pipes_[out].descriptor = out_ends[0];
   pipes_[err].descriptor = err_ends[0];
@@ -161,6 +188,10 @@ std::string Process::finish() {
   }
   std::string complaint = pipes_[err].text.substr(pipes_[err].consumed, kLongestComplaint);
   complaint.erase(complaint.find_last_not_of('\n') + 1);
+  if (tells_of_process_limit(complaint)) {
+    throw std::runtime_error(
+        fmt::format("{} could not start a thread or process: {}", name_, process_limit_advice()));
+  }
   std::string ending = "failed";
   if (WIFSIGNALED(status)) {
     ending = WTERMSIG(status) == SIGKILL ? "was killed, perhaps for lack of memory or CPU time"

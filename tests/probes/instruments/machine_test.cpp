@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 
+#include "probes/instruments/machine/machine_arch.hpp"
 #include "probes/instruments/machine/machine_files.hpp"
 #include "tests/probes/instruments/fake_root.hpp"
 
@@ -54,6 +55,26 @@ TEST(Machine, ListsOnlyTheVulnerabilitiesThatApply) {
   EXPECT_EQ(mitigations(root.path()), "meltdown: Mitigation: PTI | tsa: Vulnerable");
 }
 
+TEST(Machine, RecordsThePageSizeAndTheStoreBypass) {
+  const FakeRoot root;
+  root.write("/proc/self/status", "Seccomp:\t2");
+  EXPECT_EQ(store_bypass(root.path()), std::nullopt);
+  root.write("/proc/self/status", "Seccomp:\t2\nSpeculation_Store_Bypass:\tthread force mitigated\nCpus:\t3");
+  EXPECT_EQ(store_bypass(root.path()), "thread force mitigated");
+  EXPECT_EQ(machine_facts(0).at("page_size"), std::to_string(getpagesize() / 1024) + " KiB");
+}
+
+TEST(Machine, TellsQemusTranslatorFromKvmAndFromHardware) {
+  constexpr std::uint64_t kMax = 0x000f0510;
+  constexpr std::uint64_t kCortexA57 = 0x411fd070;
+  const FakeRoot root;
+  EXPECT_TRUE(is_translated_by_qemu(root.path(), kMax, 1'000'000'000));
+  EXPECT_FALSE(is_translated_by_qemu(root.path(), kCortexA57, 62'500'000));
+  root.write("/sys/firmware/devicetree/base/compatible", "linux,dummy-virt");
+  EXPECT_TRUE(is_translated_by_qemu(root.path(), kCortexA57, 62'500'000));
+  EXPECT_FALSE(is_translated_by_qemu(root.path(), kCortexA57, 50'000'000));
+}
+
 TEST(Machine, AnAddressSpaceLimitCapsAvailableMemory) {
   if (user_mode_emulation()) GTEST_SKIP() << "qemu-user ignores memory rlimits";
   constexpr std::uint64_t kRoom = 64 << 20;
@@ -93,7 +114,7 @@ TEST(Machine, TheModelTellsGenerationsApart) {
   for (std::string line; std::getline(info, line) && !line.empty();) {
     fields[line.substr(0, line.find('\t'))] = line.substr(line.find(':') + 1);
   }
-  EXPECT_TRUE(cpu_model(0).ends_with("(family" + fields["cpu family"] + " model" + fields["model"] + ")"));
+  EXPECT_TRUE(core_model(0).ends_with("(family" + fields["cpu family"] + " model" + fields["model"] + ")"));
 }
 
 }  // namespace

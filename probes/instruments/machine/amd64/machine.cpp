@@ -45,7 +45,7 @@ std::string_view native_arch() { return "amd64"; }
 std::string_view kernel_arch() { return "x86_64"; }
 
 // Both kinds of core in a hybrid CPU give the same brand, family and model.
-std::string cpu_model(int /*cpu*/) {
+std::string core_model(int /*cpu*/) {
   const unsigned signature = cpuid(1).eax;
   const unsigned family = cpu_family();
   unsigned model = (signature >> 4) & 0xf;

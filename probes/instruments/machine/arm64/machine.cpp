@@ -7,18 +7,32 @@
 #include "probes/instruments/machine/machine_files.hpp"
 
 namespace instruments {
+namespace {
+
+std::optional<std::uint64_t> midr_of(int cpu) {
+  // Cores of one CPU may differ, and only sysfs can speak for a core other than the one we are on.
+  const auto path = fmt::format("/sys/devices/system/cpu/cpu{}/regs/identification/midr_el1", cpu);
+  if (const auto midr = first_line(path)) return std::stoull(*midr, nullptr, 16);
+  if ((getauxval(AT_HWCAP) & HWCAP_CPUID) == 0) return std::nullopt;
+  std::uint64_t midr = 0;
+  asm volatile("mrs %0, midr_el1" : "=r"(midr));
+  return midr;
+}
+
+std::uint64_t counter_hz() {
+  std::uint64_t hz = 0;
+  asm volatile("mrs %0, cntfrq_el0" : "=r"(hz));
+  return hz;
+}
+
+}  // namespace
 
 std::string_view native_arch() { return "arm64"; }
 std::string_view kernel_arch() { return "aarch64"; }
 
-std::string cpu_model(int cpu) {
-  // Cores of one CPU may differ, and only sysfs can speak for a core other than the one we are on.
-  const auto path = fmt::format("/sys/devices/system/cpu/cpu{}/regs/identification/midr_el1", cpu);
-  if (const auto midr = first_line(path)) return name_of_midr(std::stoull(*midr, nullptr, 16));
-  if ((getauxval(AT_HWCAP) & HWCAP_CPUID) == 0) return "arm64";
-  std::uint64_t midr = 0;
-  asm volatile("mrs %0, midr_el1" : "=r"(midr));
-  return name_of_midr(midr);
+std::string core_model(int cpu) {
+  const auto midr = midr_of(cpu);
+  return midr ? name_of_midr(*midr) : "arm64";
 }
 
 // No register tells a process about a hypervisor, so this goes by what the firmware says.
@@ -26,6 +40,7 @@ std::string cpu_model(int cpu) {
 std::optional<double> highest_quiet_floor() { return std::nullopt; }
 
 std::optional<std::string> hypervisor() {
+  if (is_translated_by_qemu("", midr_of(0).value_or(0), counter_hz())) return std::string(kQemuTranslator);
   if (auto type = first_line("/sys/hypervisor/type")) return type;
   const std::string vendor = first_line("/sys/class/dmi/id/sys_vendor").value_or("");
   const std::string product = first_line("/sys/class/dmi/id/product_name").value_or("");
