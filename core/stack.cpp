@@ -17,9 +17,11 @@ constexpr std::uint64_t kCanary = 0x5ac5'ca9a'21e5'0ddULL;
 constexpr std::size_t kCanaryRoom = 16;  // keeps the stack below it aligned
 constexpr std::size_t kMostSlotsInChunk = 4096;
 
-const std::size_t page = page_size();
+const std::size_t system_page = page_size();
 
-std::uint64_t& canary_below(Stack range) { return *reinterpret_cast<std::uint64_t*>(range.low - page - 8); }
+std::uint64_t& canary_below(Stack range, std::size_t page = system_page) {
+  return *reinterpret_cast<std::uint64_t*>(range.low - page - 8);
+}
 
 // Each guard page splits a mapping, which makes two more. The rest of the process needs some as well.
 std::size_t affordable_guards() {
@@ -44,7 +46,7 @@ void grow(G* g) {
 
 }  // namespace
 
-StackArena::StackArena() : guards_left_(affordable_guards()) {}
+StackArena::StackArena(std::size_t page) : page_(page), guards_left_(affordable_guards()) {}
 
 StackArena::~StackArena() {
   for (const Chunk& chunk : chunks_) {
@@ -55,32 +57,34 @@ StackArena::~StackArena() {
 
 // The first page is there to hold the first slot's canary.
 void StackArena::map_chunk(std::size_t slot_size) {
-  const std::size_t size = page + slot_size * std::clamp<std::size_t>(reserved_, 1, kMostSlotsInChunk);
+  const std::size_t size = page_ + slot_size * std::clamp<std::size_t>(reserved_, 1, kMostSlotsInChunk);
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (memory == MAP_FAILED) fatal("out of address space for goroutine stacks");
   madvise(memory, size, MADV_NOHUGEPAGE);  // or touching one stack would make hundreds resident
   const auto low = reinterpret_cast<std::uintptr_t>(memory);
-  chunks_.push_back({{low, low + size}, slot_size, low + page});
+  chunks_.push_back({{low, low + size}, slot_size, low + page_});
 }
 
+// Go's stacks lie side by side, so their tops fall at every multiple of 2 KiB in a page, and in as many
+// groups of cache sets. So do these, and each slot has room for the lowest such top.
 Reservation StackArena::reserve(std::size_t bytes) {
-  const std::size_t pages = (bytes * sanitizers::kStackFactor + page - 1) / page;
-  const std::size_t slot_size = (pages + 1) * page;
+  const std::size_t lowest_top = page_ - kStackMin;
+  const std::size_t needed = bytes * sanitizers::kStackFactor - kStackMin + lowest_top;
+  const std::size_t slot_size = ((needed + page_ - 1) / page_ + 1) * page_;
   if (chunks_.empty() || chunks_.back().slot_size != slot_size ||
       chunks_.back().unused == chunks_.back().range.high) {
     map_chunk(slot_size);
   }
   const std::uintptr_t slot = std::exchange(chunks_.back().unused, chunks_.back().unused + slot_size);
 
-  // Go's stacks lie two to a page, so their tops fall in two groups of cache sets. So do these.
-  const std::size_t offset = reserved_++ % 2 * kStackMin;
-  Reservation reservation{{slot + page, slot + slot_size - kCanaryRoom - offset}};
+  const std::size_t offset = reserved_++ * kStackMin % page_;
+  Reservation reservation{{slot + page_, slot + slot_size - kCanaryRoom - offset}};
   if (guards_left_ > 0) {
-    reservation.guarded = mprotect(reinterpret_cast<void*>(slot), page, PROT_NONE) == 0;
+    reservation.guarded = mprotect(reinterpret_cast<void*>(slot), page_, PROT_NONE) == 0;
     guards_left_ = reservation.guarded ? guards_left_ - 1 : 0;
   }
-  if (!reservation.guarded) canary_below(reservation.range) = kCanary;
+  if (!reservation.guarded) canary_below(reservation.range, page_) = kCanary;
   return reservation;
 }
 
@@ -97,7 +101,7 @@ bool stack_overflowed(const G* g, std::uintptr_t sp) {
 void die_of_stack_overflow(const G* g) {
   std::array<char, 128> message{};
   std::snprintf(message.data(), message.size(), "stack overflow: goroutine %lu needs more than its %zu KiB",
-                g->id, (g->reserved.range.size() + page - 1) / page * page / 1024);
+                g->id, (g->reserved.range.size() + 1023) / 1024);
   fatal(message.data());
 }
 

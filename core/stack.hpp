@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/g.hpp"
+#include "core/os.hpp"
 
 namespace gmp {
 
@@ -16,11 +17,12 @@ namespace gmp {
 // stack.
 class StackArena {
  public:
-  StackArena();
+  explicit StackArena(std::size_t page = page_size());
   StackArena(const StackArena&) = delete;
   StackArena& operator=(const StackArena&) = delete;
   ~StackArena();
 
+  // At least `bytes`, less 2 KiB and the canary's room.
   Reservation reserve(std::size_t bytes);
 
  private:
@@ -32,6 +34,7 @@ class StackArena {
 
   void map_chunk(std::size_t slot_size);
 
+  const std::size_t page_;
   std::vector<Chunk> chunks_;
   std::size_t reserved_ = 0;
   std::size_t guards_left_;

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <map>
 
 #include "core/scheduler.hpp"
 #include "tests/core/goroutines.hpp"
@@ -49,6 +50,27 @@ TEST(Stacks, WithoutGuardPagesStillHoldTheirWholeSize) {
       descend(58'000, true);
     });
   });
+}
+
+class PageSizes : public testing::TestWithParam<std::size_t> {};
+INSTANTIATE_TEST_SUITE_P(Stacks, PageSizes, testing::Values(4096, 16384, 65536),
+                         testing::PrintToStringParamName());
+
+TEST_P(PageSizes, TopsFallEvenlyAtEvery2KiBOfAPageAndLeaveTheWholeStack) {
+  const std::size_t page = GetParam();
+  if (page < gmp::page_size()) GTEST_SKIP() << "this kernel cannot guard so small a page";
+  constexpr std::size_t kBytes = 16384;
+  constexpr std::size_t kStacks = 128;
+  gmp::StackArena arena(page);
+  std::map<std::size_t, std::size_t> stacks_by_top;
+  for (std::size_t number = 0; number < kStacks; ++number) {
+    const gmp::Stack range = arena.reserve(kBytes).range;
+    EXPECT_GE(range.size(), kBytes - 2048 - 16);
+    ++stacks_by_top[range.size() % page];  // a range starts on a page
+    std::fill_n(reinterpret_cast<volatile char*>(range.low), range.size(), 1);
+  }
+  EXPECT_EQ(stacks_by_top.size(), page / 2048);
+  for (const auto& [top, stacks] : stacks_by_top) EXPECT_EQ(stacks, kStacks * 2048 / page) << top;
 }
 
 constexpr const char* kOverflow = "fatal error: stack overflow: goroutine 2 needs more than its [0-9]+ KiB";
