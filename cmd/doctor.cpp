@@ -67,7 +67,7 @@ void add_known_answers(Document& document, const std::optional<probes::KnownAnsw
   results::Grid grid{{{"added to", results::Column::fixed}}, {}};
   bool all_right = true;
   for (int lengthened = 0; lengthened < probes::kCheckedPhases; ++lengthened) {
-    const std::string title = results::phase_title(probes::kPhaseNames[lengthened]);
+    const std::string title = std::string(results::kPhases[lengthened].title);
     grid.columns.emplace_back(title);
     std::vector<Text>& row = grid.rows.emplace_back(1, title);
     for (int phase = 0; phase < probes::kCheckedPhases; ++phase) {

@@ -9,7 +9,7 @@
 #include "cmd/quantities.hpp"
 #include "cmd/status.hpp"
 #include "probes/collect/counting.hpp"
-#include "probes/collect/launch.hpp"
+
 #include "probes/collect/procedure.hpp"
 #include "probes/instruments/process/interrupt.hpp"
 #include "probes/plan/plan.hpp"
@@ -61,8 +61,7 @@ struct Switch {
 
   // Everything that can be refused is refused before anything is measured.
   void measure() {
-    const probes::Wishes wished = wishes();
-    probes::Plan plan = probes::make_plan(wished, probes::resources_here());
+    const probes::Plan plan = probes::make_plan(wishes(), probes::resources_here());
     const int cpu = plan.jobs.front().cpus.front();
     probes::Settings settings{probes::resolve_events(items_of("--events", events), cpu),
                               !events.empty(),
@@ -70,9 +69,7 @@ struct Switch {
                               checked_label(label),
                               {}};
     output.prepare();
-    for (const probes::Job& job : plan.jobs) {
-      probes::worker_command("plain", job.arch, {});
-    }
+    for (const auto& subject : plan.subjects) checked_label(subject->label());
     for (const std::string& text : plan.notes) {
       note("skipped: " + text);
     }
@@ -86,10 +83,7 @@ struct Switch {
       const Progress progress;
       settings.progress = [&](const std::string& text) { progress.show(text); };
       progress.show("building the workers");
-      probes::add_go_programs(plan, wished);
-      for (probes::Job& job : plan.jobs) {
-        job.label = checked_label(job.label);
-      }
+      probes::prepare_subjects(plan);
       outcome = probes::measure(plan.jobs, settings);
     }
     // With nothing finished, earlier results in the files are worth more than an empty run.

@@ -3,7 +3,7 @@ find_package(benchmark REQUIRED)
 add_subdirectory(workers)
 
 file(GLOB sources CONFIGURE_DEPENDS subjects/*.cpp plan/*.cpp collect/*.cpp estimate/*.cpp)
-add_library(probes STATIC ${sources})
+add_library(probes STATIC ${sources} workers/wire.cpp)
 target_link_libraries(probes PUBLIC results machine process clock sampler stepper catalog fmt::fmt
   PRIVATE counters benchmark::benchmark INTERFACE $<TARGET_OBJECTS:gmp_switch>)
 add_dependencies(probes gmp_switch)

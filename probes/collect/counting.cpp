@@ -10,10 +10,10 @@
 #include <stdexcept>
 
 #include "probes/collect/launch.hpp"
+#include "probes/estimate/counts.hpp"
 #include "probes/instruments/counters/counters.hpp"
 #include "probes/instruments/counters/counters_rules.hpp"
 #include "probes/instruments/machine/machine.hpp"
-#include "probes/plan/job.hpp"
 
 namespace probes {
 namespace {
@@ -21,13 +21,12 @@ namespace {
 using instruments::CannotCount;
 using instruments::Event;
 using instruments::kBorders;
-using results::Status;
+using protocol::Records;
 
 constexpr std::size_t kMostEvents = 64;
 constexpr int kProcesses = 5;
 constexpr auto kNoWork = "no work was done while the counters ran";
 constexpr std::array kDefaultEvents{"cycles", "instructions", "branch-misses", "L1-dcache-load-misses"};
-constexpr std::array<std::string_view, kBorders> kPhases{"g_to_g0", "schedule", "g0_to_g", "outside"};
 
 // A hybrid CPU's events can be tried out only on their own kind of core.
 template <typename Work>
@@ -42,48 +41,48 @@ auto on_cpu(int cpu, const Work& work) {
 
 std::string metric_of(const std::string& event) { return "perf:" + event; }
 
-Figure unavailable(std::string_view phase, const std::string& event, std::string_view reason) {
-  return Figure::absent(phase, metric_of(event), "counter", Status::unavailable, reason);
+Figure figure_of(Phase phase, const std::string& event, std::string_view method, Reading reading) {
+  return {phase, Metric{metric_of(event)}, method, std::move(reading)};
 }
 
-Figure figure_of(std::string_view phase, const Event& event, std::string_view method,
-                 std::vector<double> samples) {
+Figure unavailable(Phase phase, const std::string& event, std::string_view reason) {
+  return figure_of(phase, event, "counter", Reading::unavailable(reason));
+}
+
+Reading reading_of(const Event& event, std::vector<double> samples, std::string_view if_lost) {
   if (const auto emulation = instruments::emulation(); emulation && !event.is_architectural()) {
-    return Figure::absent(phase, metric_of(event.name), method, Status::emulated, *emulation);
+    return Reading::emulated(*emulation);
   }
-  const results::Estimate estimate = results::mean_estimate(samples);
-  return Figure::measured(phase, metric_of(event.name), method, estimate, std::move(samples));
+  return count_reading(std::move(samples), if_lost);
 }
 
 // One worker's records. Throws CannotCount if it could not count.
-Records run_pass(const Job& job, std::string_view worker, const std::vector<Event>& pass) {
+Records run_pass(const Job& job, Probe probe, const std::vector<Event>& pass) {
   std::vector<std::string> names(pass.size());
   std::ranges::transform(pass, names.begin(), &Event::name);
-  Records records = run_worker(job, worker,
+  Records records = run_worker(job, job.program(probe),
                                {fmt::format("events={}", fmt::join(names, ",")),
                                 fmt::format("preempt={:d}", job.scenario->timing_dependent)});
-  if (const auto& refused = records.all("refused", 0); !refused.empty()) {
-    throw CannotCount(std::string(refused[0].begin(), refused[0].end()));
-  }
-  if (records.one("units", 1)[0] == 0) throw CannotCount(kNoWork);
+  if (const auto refused = records.text(protocol::kRefused)) throw CannotCount(*refused);
+  if (records.one(protocol::kUnits).value == 0) throw CannotCount(kNoWork);
   return records;
 }
 
 double per_unit(double count, const Records& records) {
-  return count / static_cast<double>(records.one("units", 1)[0]);
+  return count / static_cast<double>(records.one(protocol::kUnits).value);
 }
 
 // One sample of each event's total.
 std::vector<double> sample_totals(const Job& job, const std::vector<Event>& pass) {
-  const Records records = run_pass(job, "count", pass);
+  const Records records = run_pass(job, Probe::counters, pass);
   std::vector<double> totals;
-  for (const std::uint64_t count : records.one("counts", pass.size())) {
+  for (const auto [count] : records.all(protocol::kCounts)) {
     totals.push_back(per_unit(static_cast<double>(count), records));
   }
   return totals;
 }
 
-// The Go worker reads no counters. It inherits them instead, and is counted from start to end.
+// A worker that reads no counters inherits them instead, and is counted from start to end.
 struct WholeProcess {
   std::vector<std::uint64_t> counts;
   std::uint64_t units = 0;
@@ -95,8 +94,10 @@ WholeProcess count_process(const Job& job, const std::vector<Event>& pass, std::
     const instruments::CounterGroup group(pass, instruments::Counted::this_and_later_threads);
     const auto start = std::chrono::steady_clock::now();
     group.start();
-    const Records records = run_worker(job, "plain", {"mode=run", fmt::format("rounds={}", rounds)});
-    return WholeProcess{group.read(), records.one("units", 1)[0], std::chrono::steady_clock::now() - start};
+    const Records records =
+        run_worker(job, job.program(Probe::none), {"mode=run", fmt::format("rounds={}", rounds)});
+    return WholeProcess{group.read(), records.one(protocol::kUnits).value,
+                        std::chrono::steady_clock::now() - start};
   });
 }
 
@@ -121,52 +122,41 @@ std::vector<double> sample_processes(const Job& job, const std::vector<Event>& p
   return totals;
 }
 
-// A count that is a difference can come out at or below zero.
-bool is_lost_in_noise(const Figure& figure) {
-  return figure.estimate && figure.estimate->low <= 0.0 &&
-         std::ranges::any_of(figure.samples, [](double sample) { return sample != 0; });
-}
-
 std::vector<Figure> count_totals(const Job& job, const std::vector<Event>& pass) {
-  const bool is_go = !job.go_program.empty();
-  const std::uint64_t rounds = is_go ? rounds_for_process(job, pass) : 0;
+  const bool whole = job.subject->lacks(Probe::counters).has_value();
+  const std::uint64_t rounds = whole ? rounds_for_process(job, pass) : 0;
   std::vector<std::vector<double>> samples(pass.size());
   for (int process = 0; process < kProcesses; ++process) {
-    const std::vector<double> totals = is_go ? sample_processes(job, pass, rounds) : sample_totals(job, pass);
-    for (std::size_t event = 0; event < pass.size(); ++event) samples[event].push_back(totals[event]);
+    const std::vector<double> totals = whole ? sample_processes(job, pass, rounds) : sample_totals(job, pass);
+    for (std::size_t event = 0; event < pass.size(); ++event) samples[event].push_back(totals.at(event));
   }
   std::vector<Figure> figures;
   for (std::size_t event = 0; event < pass.size(); ++event) {
-    Figure& figure = figures.emplace_back(
-        figure_of("total", pass[event], is_go ? "counter-process" : "counter", samples[event]));
-    if (is_lost_in_noise(figure)) {
-      figure.status = Status::unresolved;
-      figure.reason = "too rare to be told apart from zero";
-    }
+    figures.push_back(
+        figure_of(kTotal, pass[event].name, whole ? "counter-process" : "counter",
+                  reading_of(pass[event], samples[event], "too rare to be told apart from zero")));
   }
   return figures;
 }
 
-instruments::BorderSums border_sums(const Records& records, const std::string& name, std::size_t event) {
-  const Record& numbers = records.all(name, 3 * kBorders).at(event);
+instruments::BorderSums border_sums(const std::vector<protocol::BorderCount>& rows, std::size_t event) {
   instruments::BorderSums sums;
-  std::copy_n(numbers.begin(), kBorders, sums.passed.begin());
-  std::copy_n(numbers.begin() + kBorders, kBorders, sums.kept.begin());
-  std::copy_n(numbers.begin() + 2 * kBorders, kBorders, sums.counts.begin());
+  for (std::size_t border = 0; border < kBorders; ++border) {
+    const protocol::BorderCount& row = rows.at(event * kBorders + border);
+    sums.passed[border] = row.passed;
+    sums.kept[border] = row.kept;
+    sums.counts[border] = row.count;
+  }
   return sums;
 }
 
-void judge_phase(Figure& figure, const Event& event, bool reads_enter_kernel) {
-  if (!figure.estimate) return;
-  if (is_lost_in_noise(figure)) {
-    figure.status = Status::unresolved;
-    figure.reason = "not told apart from the cost of reading the counter";
-  } else if (reads_enter_kernel && !event.is_architectural()) {
-    figure.status = Status::disturbed;
-    figure.reason =
-        "each read at a phase border enters the kernel or the hypervisor, which cools the caches and "
-        "predictors, so the phases count too much; the total is not affected";
-  }
+Reading phase_reading(const Event& event, std::vector<double> samples, bool reads_enter_kernel) {
+  Reading reading =
+      reading_of(event, std::move(samples), "not told apart from the cost of reading the counter");
+  if (!reads_enter_kernel || event.is_architectural()) return reading;
+  return reading.disturbed(
+      "each read at a phase border enters the kernel or the hypervisor, which cools the caches and "
+      "predictors, so the phases count too much; the total is not affected");
 }
 
 std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass) {
@@ -174,12 +164,12 @@ std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass)
   bool in_user_space = true;
   bool enters_kernel = false;
   for (int process = 0; process < kProcesses; ++process) {
-    const Records records = run_pass(job, "count-phases", pass);
-    in_user_space &= records.one("reads", 2)[0] != 0;
-    enters_kernel |= records.one("reads", 2)[1] != 0;
+    const Records records = run_pass(job, Probe::border_counters, pass);
+    in_user_space &= records.one(protocol::kCounterReads).in_user_space != 0;
+    enters_kernel |= records.one(protocol::kCounterReads).enter_kernel != 0;
     for (std::size_t event = 0; event < pass.size(); ++event) {
-      const auto net =
-          net_counts(border_sums(records, "measured", event), border_sums(records, "control", event));
+      const auto net = net_counts(border_sums(records.all(protocol::kMeasuredBorders), event),
+                                  border_sums(records.all(protocol::kControlBorders), event));
       if (!net) throw CannotCount("the kernel broke into every pass through a phase");
       for (std::size_t phase = 0; phase < kBorders; ++phase) {
         samples[event][phase].push_back(per_unit((*net)[phase], records));
@@ -191,13 +181,12 @@ std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass)
   std::vector<Figure> figures;
   for (std::size_t event = 0; event < pass.size(); ++event) {
     for (std::size_t phase = 0; phase < kBorders; ++phase) {
-      Figure figure = figure_of(kPhases[phase], pass[event], method, samples[event][phase]);
-      judge_phase(figure, pass[event], enters_kernel);
+      Figure figure = figure_of(Phase(phase), pass[event].name, method,
+                                phase_reading(pass[event], samples[event][phase], enters_kernel));
       if (pass[event].is_clock()) {
-        figure =
-            unavailable(kPhases[phase], pass[event].name, "a kernel clock is too slow to read in a phase");
-      } else if (kPhases[phase] == "outside" && job.sizes.working_set > 0) {
-        figure = unavailable("outside", pass[event].name, "no border parts it from touching the working set");
+        figure = unavailable(Phase(phase), pass[event].name, "a kernel clock is too slow to read in a phase");
+      } else if (phase == kOutside && job.sizes.working_set > 0) {
+        figure = unavailable(kOutside, pass[event].name, "no border parts it from touching the working set");
       }
       figures.push_back(std::move(figure));
     }
@@ -207,7 +196,7 @@ std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass)
 
 // Why the job's phases cannot be counted, though its total can.
 std::optional<std::string> phases_problem(const Job& job) {
-  if (job.runtime != "gmp") return "only the built-in runtime can read counters at its phase borders";
+  if (auto lack = job.subject->lacks(Probe::border_counters)) return lack;
   if (job.sizes.procs > 1) return "counters are read at the phase borders with one P only";
   if (job.scenario->waits) return "no border parts the scheduler's work from its waiting";
   return std::nullopt;
@@ -216,7 +205,7 @@ std::optional<std::string> phases_problem(const Job& job) {
 instruments::CountingPlan plan_for(const Job& job, const std::vector<std::string>& names) {
   const int cpu = job.cpus.at(0);
   std::optional<std::string> problem;
-  if (runs_under_qemu(job.arch)) {
+  if (runs_under_qemu(job.subject->arch())) {
     problem = instruments::explain({.paranoid = {}, .user_mode_emulation = true});
   } else if (!instruments::kernel_has_events()) {
     problem = counters_problem(cpu);
@@ -295,11 +284,11 @@ std::vector<Figure> count_events(const Job& job, const std::vector<std::string>&
     }
   }
 
-  for (const auto& [event, reason] : no_total) figures.push_back(unavailable("total", event, reason));
+  for (const auto& [event, reason] : no_total) figures.push_back(unavailable(kTotal, event, reason));
   no_phases.merge(no_total);
   for (const auto& [event, reason] : no_phases) {
-    for (const std::string_view phase : kPhases) {
-      if (job.has_phases()) figures.push_back(unavailable(phase, event, reason));
+    for (std::size_t phase = 0; phase < kBorders; ++phase) {
+      if (job.has_phases()) figures.push_back(unavailable(Phase(phase), event, reason));
     }
   }
   std::ranges::stable_sort(figures, {}, [&](const Figure& figure) {

@@ -15,24 +15,19 @@ namespace {
 
 constexpr int kTurns = 6;
 
-std::string_view method_for(std::string_view metric) {
-  return metric == "alone_ns" ? "difference" : "difference-estimated";
-}
-
 }  // namespace
 
-Figure lr_save_figure(std::string_view metric, std::span<const double> with,
-                      std::span<const double> without) {
+Figure lr_save_figure(const Metric& metric, std::span<const double> with, std::span<const double> without) {
   std::vector<double> differences(with.size());
   std::ranges::transform(with, without, differences.begin(), std::minus());
   const results::Estimate estimate = results::mean_estimate(differences);
   const auto [fastest, slowest] = std::ranges::minmax(with);
   if (!(estimate.low > 0 && estimate.value > slowest - fastest)) {
-    return Figure::absent(
-        "lr_save", metric, method_for(metric), results::Status::unresolved,
-        "leaving the instructions out changes the time no more than moving the same code does");
+    return {kLrSave, metric, "difference",
+            Reading::unresolved(
+                "leaving the instructions out changes the time no more than moving the same code does")};
   }
-  return Figure::measured("lr_save", metric, method_for(metric), estimate, differences);
+  return {kLrSave, metric, "difference", Reading::measured(metric, estimate, differences)};
 }
 
 std::vector<Figure> time_lr_save(const Job& job, const instruments::Clock& clock, QuietFloor& floor) {
@@ -46,7 +41,8 @@ std::vector<Figure> time_lr_save(const Job& job, const instruments::Clock& clock
   for (int turn = 0; turn < kTurns; ++turn) {
     for (int layout = 0; layout < kLrLayouts; ++layout) {
       for (std::size_t variant = 0; variant < kVariants.size(); ++variant) {
-        const std::string name = fmt::format("{}-lr-{}", kVariants[variant], layout + 1);
+        const auto programs = job.subject->lr_programs().at(layout);
+        const auto name = variant == 0 ? programs.first : programs.second;
         floor.add(
             workers[variant][layout].emplace_back(run_timed_worker(bare, clock, false, name)).timed.checks());
       }
@@ -57,19 +53,19 @@ std::vector<Figure> time_lr_save(const Job& job, const instruments::Clock& clock
     for (const std::vector<TimedWorker>& alike : workers[variant]) {
       const Totals totals = totals_of(alike, clock, filter_for(bare, floor.level()));
       if (totals.ns.size() < 2) {
-        return absent_lr_save(results::Status::unresolved, "too few batches ran on a quiet core");
+        return absent_lr_save(Reading::unresolved("too few batches ran on a quiet core"));
       }
       costs[variant].ns.push_back(results::median(totals.ns));
       costs[variant].cycles.push_back(results::median(totals.cycles));
     }
   }
-  return {lr_save_figure("alone_ns", costs[0].ns, costs[1].ns),
-          lr_save_figure("alone_cycles", costs[0].cycles, costs[1].cycles)};
+  return {lr_save_figure(metrics::alone_ns, costs[0].ns, costs[1].ns),
+          lr_save_figure(metrics::alone_cycles, costs[0].cycles, costs[1].cycles)};
 }
 
-std::vector<Figure> absent_lr_save(results::Status status, std::string_view reason) {
-  return {Figure::absent("lr_save", "alone_ns", method_for("alone_ns"), status, reason),
-          Figure::absent("lr_save", "alone_cycles", method_for("alone_cycles"), status, reason)};
+std::vector<Figure> absent_lr_save(const Reading& absence) {
+  return {{kLrSave, metrics::alone_ns, "difference", absence},
+          {kLrSave, metrics::alone_cycles, "difference", absence}};
 }
 
 }  // namespace probes

@@ -19,8 +19,6 @@
 namespace probes {
 namespace {
 
-using results::Status;
-
 struct Measurement {
   const Job* job = nullptr;
   std::optional<TimedJob> timing;
@@ -28,21 +26,8 @@ struct Measurement {
 };
 
 std::optional<std::string> emulation_of(const Job& job) {
-  return job.arch == instruments::native_arch() ? instruments::emulation() : "it runs under qemu-user";
-}
-
-void append(std::vector<Figure>& figures, const std::vector<Figure>& more) {
-  figures.insert(figures.end(), more.begin(), more.end());
-}
-
-results::Reading reading_of(const Figure& figure) {
-  if (!figure.estimate || figure.status > Status::disturbed) {
-    return results::Reading::absent(figure.status, figure.reason);
-  }
-  return figure.status == Status::ok
-             ? results::Reading::measured(results::metric_named(figure.metric), *figure.estimate,
-                                          figure.samples)
-             : results::Reading::disturbed(*figure.estimate, figure.samples, figure.reason);
+  return job.subject->arch() == instruments::native_arch() ? instruments::emulation()
+                                                           : "it runs under qemu-user";
 }
 
 class Procedure {
@@ -86,7 +71,7 @@ class Procedure {
 
   // A Go program has its own copy of the quiet check, aligned otherwise, and so its own floor.
   QuietFloor& floor_of(const Job& job) {
-    return floors_.try_emplace(job.go_program, instruments::highest_quiet_floor()).first->second;
+    return floors_.try_emplace(job.subject.get(), instruments::highest_quiet_floor()).first->second;
   }
 
   Measurement count(const Job& job) {
@@ -94,17 +79,18 @@ class Procedure {
     measurement.job = &job;
     report(job, "counting instructions");
     measurement.figures = count_instructions(job);
-    if (settings_.events_requested || (!settings_.events.empty() && !runs_under_qemu(job.arch))) {
+    if (settings_.events_requested || (!settings_.events.empty() && !runs_under_qemu(job.subject->arch()))) {
       report(job, "counting events");
       append(measurement.figures, count_events(job, settings_.events));
     }
-    const bool moves_lr = job.arch == "arm64" && job.runtime == "gmp" && job.has_phases();
+    const bool moves_lr = job.subject->arch() == "arm64" && job.subject->marks_lr_moves() && job.has_phases();
     if (const std::optional<std::string> why = emulation_of(job)) {
-      run_worker(job, "plain", {"mode=run", "rounds=4"});  // a stepped worker never gets to check its outcome
+      run_worker(job, job.program(Probe::none),
+                 {"mode=run", "rounds=4"});  // a stepped worker never gets to check its outcome
       const std::string reason = "no time is shown under emulation: " + *why;
-      append(measurement.figures, absent_times(job, Status::emulated, reason));
+      append(measurement.figures, absent_times(job, Reading::emulated(reason)));
       append(measurement.figures,
-             moves_lr ? absent_lr_save(Status::emulated, reason) : std::vector<Figure>());
+             moves_lr ? absent_lr_save(Reading::emulated(reason)) : std::vector<Figure>());
       return measurement;
     }
     if (!clock_) {
@@ -145,20 +131,21 @@ class Procedure {
 
   void add_rows(std::vector<results::Row>& rows, const std::string& run_id, const Measurement& measurement) {
     const Job& job = *measurement.job;
-    const std::string cpu_model =
-        job.arch == instruments::native_arch() ? instruments::cpu_model(job.cpus.front()) : "qemu-user";
-    const std::string& label = !job.label.empty()         ? job.label
-                               : !settings_.label.empty() ? settings_.label
-                                                          : cpu_model;
+    const std::string cpu_model = job.subject->arch() == instruments::native_arch()
+                                      ? instruments::cpu_model(job.cpus.front())
+                                      : "qemu-user";
+    const std::string& label = !job.subject->label().empty() ? job.subject->label()
+                               : !settings_.label.empty()    ? settings_.label
+                                                             : cpu_model;
     std::vector<Figure> figures =
         measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
     append(figures, measurement.figures);
     for (const Figure& figure : figures) {
       const std::string per(figure.metric == "resident_bytes" ? "goroutine" : job.per());
-      rows.push_back({run_id, label, job.arch, cpu_model, job.runtime, job.runtime_version,
-                      std::string(job.scenario->name), job.sizes.goroutines, job.sizes.procs,
-                      job.sizes.buffer, job.sizes.working_set, figure.phase, figure.metric,
-                      reading_of(figure), per, figure.method});
+      rows.push_back({run_id, label, job.subject->arch(), cpu_model, std::string(job.subject->runtime().name),
+                      job.subject->version(), std::string(job.scenario->name), job.sizes.goroutines,
+                      job.sizes.procs, job.sizes.buffer, job.sizes.working_set,
+                      std::string(name_of(figure.phase)), figure.metric, figure.reading, per, figure.method});
     }
   }
 
@@ -214,7 +201,7 @@ class Procedure {
   const Settings& settings_;
   std::size_t cpus_allowed_ = instruments::allowed_cpus().size();  // before any pinning
   std::optional<instruments::Clock> clock_;
-  std::map<std::filesystem::path, QuietFloor> floors_;
+  std::map<const Subject*, QuietFloor> floors_;
   std::vector<Figure> lr_save_;
   std::vector<Measurement> finished_;
 };

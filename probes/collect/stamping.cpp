@@ -33,7 +33,7 @@ void add_worker(AloneByPhase& alone, const StampedWorker& worker, std::span<cons
     }
   }
   const SpanSum& empty = sums[SPAN_EMPTY];
-  for (int phase = 0; phase < kPhaseCount; ++phase) {
+  for (int phase = 0; phase < kPartCount; ++phase) {
     const SpanSum& sum = sums[span_of(Phase(phase))];
     if (sum.kept > 0 && empty.kept > 0 && units > 0) {
       const double spans_a_unit = sum.seen / units;
@@ -53,15 +53,15 @@ StampedWorker run_stamped_worker(const Job& job, const instruments::Clock& clock
   const double interrupted = clock.ticks(2000) + 4 * std::max(clock.read_ticks, clock.step_ticks);
   arguments.push_back(fmt::format("interrupted_ticks={}", std::llround(interrupted)));
   arguments.push_back(fmt::format("known_answer={:d}", known_answer));
-  const Records records = run_worker(job, known_answer ? "known" : "stamped", arguments);
+  const protocol::Records records =
+      run_worker(job, job.program(known_answer ? Probe::known_answer : Probe::stamps), arguments);
 
-  StampedWorker worker{series_of(records, "batch", plan), {}, records.one("threads", 1)[0]};
-  for (const Record& record : records.all("spans", 1 + 3 * SPAN_COUNT)) {
-    StampedWorker::Batch& batch = worker.batches.emplace_back();
-    batch.lengthened = static_cast<int>(record[0]);
-    for (int span = 0; span < SPAN_COUNT; ++span) {
-      batch.spans[span] = {record[1 + 3 * span], record[2 + 3 * span], record[3 + 3 * span]};
-    }
+  StampedWorker worker{
+      series_of(records, protocol::kBatches, plan), {}, records.one(protocol::kThreadsThatSwitched).value};
+  for (const auto [span] : records.all(protocol::kLengthened))
+    worker.batches.push_back({static_cast<int>(span), {}});
+  for (const protocol::Span& row : records.all(protocol::kSpans)) {
+    worker.batches.at(row.batch).spans.at(row.span) = {row.ticks, row.kept, row.seen};
   }
   if (worker.batches.size() != worker.series.entries().size()) {
     throw std::runtime_error("a stamped worker's spans do not match its batches");
@@ -86,15 +86,14 @@ AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments:
   return alone;
 }
 
-Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
-                    std::vector<double> samples, double step) {
+Figure alone_figure(Phase phase, const Metric& metric, std::vector<double> samples, double step) {
   const results::Estimate estimate = estimate_across_workers(samples);
   if (estimate.low.value_or(estimate.value) <=
       (estimate.value < step ? 0.93 * std::abs(estimate.value) : 0)) {
-    return Figure::absent(kPhaseNames[phase], metric, method, results::Status::unresolved,
-                          "the phase is too short to tell from the clock's own cost and rounding");
+    return {phase, metric, "stamped",
+            Reading::unresolved("the phase is too short to tell from the clock's own cost and rounding")};
   }
-  return Figure::measured(kPhaseNames[phase], metric, method, estimate, std::move(samples));
+  return {phase, metric, "stamped", Reading::measured(metric, estimate, std::move(samples))};
 }
 
 }  // namespace probes

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "probes/estimate/figure.hpp"
 #include "probes/estimate/quiet.hpp"
 #include "probes/instruments/stamps/stamps.hpp"
 #include "probes/plan/job.hpp"
@@ -31,15 +32,14 @@ struct Alone {
   std::vector<double> ns;
   std::vector<double> cycles;
 };
-using AloneByPhase = std::array<Alone, kPhaseCount>;
+using AloneByPhase = std::array<Alone, kPartCount>;
 
 AloneByPhase alone_of(std::span<const StampedWorker> workers, const instruments::Clock& clock,
                       const Filter& filter, int lengthened = SPAN_NONE);
 
 // `unresolved` unless the whole interval lies above zero and, for a phase shorter than the counter's `step`,
 // is narrow. There, a wide one means that rounding has not averaged out.
-Figure alone_figure(Phase phase, std::string_view metric, std::string_view method,
-                    std::vector<double> samples, double step);
+Figure alone_figure(Phase phase, const Metric& metric, std::vector<double> samples, double step);
 
 constexpr int span_of(Phase phase) { return phase + SPAN_G_TO_G0; }
 static_assert(span_of(kOutside) == SPAN_OUTSIDE && span_of(kIdle) == SPAN_IDLE);

@@ -17,10 +17,10 @@ namespace {
 constexpr std::uint64_t kMostInstructions = 1'250'000;
 
 Command step_command(const Job& job, std::uint64_t rounds, int segments) {
-  const bool emulated = runs_under_qemu(job.arch);
+  const bool emulated = runs_under_qemu(job.subject->arch());
   // A stop is far cheaper when the stepper shares the worker's CPU.
   instruments::pin_to(job.cpus);
-  Command command = job_command(job, "plain",
+  Command command = job_command(job, job.program(Probe::none),
                                 {"mode=step", fmt::format("rounds={}", rounds),
                                  fmt::format("segments={}", segments), fmt::format("stop={:d}", !emulated)});
   if (emulated) {
@@ -37,22 +37,27 @@ Command step_command(const Job& job, std::uint64_t rounds, int segments) {
 }  // namespace
 
 SteppedWorker::SteppedWorker(const Job& job, std::uint64_t rounds, int segments)
-    : program_(plain_program(job)),
-      borders_(borders_of(program_)),
+    : program_(job.program(Probe::none)),
+      borders_(borders_of(program_, job.subject->border_names())),
       process_(step_command(job, rounds, segments), patience_for(job)) {
   if (borders_.mark == 0 || (job.has_phases() && !borders_.found())) {
     throw instruments::CannotStep(std::string(kNoBorders));
   }
-  const std::optional<std::string_view> line = process_.read_line(Process::out);
-  if (!line) {
-    process_.finish();
+  std::string printed;
+  for (int lines = 0; lines < 2; ++lines) {  // the table's columns, and its one row
+    const std::optional<std::string_view> line = process_.read_line(Process::out);
+    if (!line) {
+      process_.finish();
+      break;
+    }
+    printed.append(*line) += '\n';
   }
-  const Record started = Records(line.value_or("")).one("step", 2);
-  units_ = started[1];
-  stepper_ = runs_under_qemu(job.arch)
+  const protocol::StepStart started = protocol::Records(printed).one(protocol::kStepStart);
+  units_ = started.units;
+  stepper_ = runs_under_qemu(job.subject->arch())
                  ? instruments::qemu_log_stepper([this] { return process_.read_line(Process::err); },
-                                                 program_, job.arch, borders_.mark)
-                 : instruments::ptrace_stepper(process_.id(), static_cast<pid_t>(started[0]));
+                                                 program_, job.subject->arch(), borders_.mark)
+                 : instruments::ptrace_stepper(process_.id(), static_cast<pid_t>(started.thread));
 }
 
 std::optional<SteppedWorker::Step> SteppedWorker::step() {

@@ -90,15 +90,17 @@ Observed observe(const Job& job) {
   return observed;
 }
 
-Figure figure_of(const Observed& observed, std::string_view phase, std::string_view metric,
+Figure figure_of(const Observed& observed, Phase phase, const Metric& metric,
                  const std::function<std::int64_t(const Counts&)>& count) {
   std::vector<double> values;
   for (const Counts& stretch : observed.stretches) {
     values.push_back(count(stretch) / observed.units);
   }
-  return values.size() == 1
-             ? Figure::exact(phase, metric, "stepped", values.front())
-             : Figure::measured(phase, metric, "stepped-partial", results::mean_estimate(values));
+  if (values.size() == 1) {
+    return {phase, metric, "stepped",
+            Reading::measured(metric, {values.front(), values.front(), values.front()})};
+  }
+  return {phase, metric, "stepped-partial", Reading::measured(metric, results::mean_estimate(values))};
 }
 
 }  // namespace
@@ -112,23 +114,22 @@ std::vector<Figure> count_instructions(const Job& job) {
     problem = error.what();
   }
   std::vector<Figure> figures;
-  const auto add = [&](std::string_view phase, std::string_view metric, auto count) {
-    figures.push_back(problem.empty()
-                          ? figure_of(observed, phase, metric, count)
-                          : Figure::absent(phase, metric, "stepped", results::Status::unavailable, problem));
+  const auto add = [&](Phase phase, const Metric& metric, auto count) {
+    figures.push_back(problem.empty() ? figure_of(observed, phase, metric, count)
+                                      : Figure(phase, metric, "stepped", Reading::unavailable(problem)));
   };
-  const auto add_both = [&](std::string_view phase, int first, int end) {
+  const auto add_both = [&](Phase phase, int first, int end) {
     const auto sum = [=](const auto& counts) { return std::reduce(&counts[first], &counts[end - 1] + 1); };
-    add(phase, "instructions", [&](const Counts& counts) { return sum(counts.instructions); });
-    add(phase, "locked_ops", [&](const Counts& counts) { return sum(counts.locked); });
+    add(phase, metrics::instructions, [&](const Counts& counts) { return sum(counts.instructions); });
+    add(phase, metrics::locked_ops, [&](const Counts& counts) { return sum(counts.locked); });
   };
-  add_both("total", 0, kPhaseCount);
+  add_both(kTotal, 0, kPartCount);
   if (job.has_phases()) {
     for (int phase = 0; phase <= (job.sizes.working_set > 0 ? kTouch : kOutside); ++phase) {
-      add_both(kPhaseNames[phase], phase, phase + 1);
+      add_both(Phase(phase), phase, phase + 1);
     }
-    if (job.runtime == "gmp") {
-      add("lr_save", "instructions", [](const Counts& counts) { return counts.lr_moves; });
+    if (job.subject->marks_lr_moves()) {
+      add(kLrSave, metrics::instructions, [](const Counts& counts) { return counts.lr_moves; });
     }
   }
   return figures;

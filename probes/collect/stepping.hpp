@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "probes/estimate/figure.hpp"
 #include "probes/plan/job.hpp"
 
 namespace probes {

@@ -10,8 +10,6 @@
 namespace probes {
 namespace {
 
-using results::Status;
-
 // A second turn gives the stamps an interval, and is taken even past --max-time unless turns are longer than
 // this.
 constexpr std::chrono::seconds kLongTurn{5};
@@ -19,30 +17,17 @@ constexpr std::chrono::seconds kLongTurn{5};
 constexpr std::string_view kDisturbed =
     "too few batches ran on a quiet core; try a longer --max-time, another --pin or a less busy machine";
 
-// Cycles come from timing a chain of adds, and say so.
-std::string method_for(std::string_view method, std::string_view metric) {
-  return std::string(method) + (metric.ends_with("cycles") ? "-estimated" : "");
-}
-
-std::vector<std::string> time_metrics(const Job& job, const std::string& prefix = "") {
-  if (job.scenario->waits) {
-    return {prefix + "ns"};
-  }
-  return {prefix + "ns", prefix + "cycles"};
+std::vector<Metric> time_metrics(const Job& job, bool alone = false) {
+  std::vector<Metric> all = {alone ? metrics::alone_ns : metrics::ns,
+                             alone ? metrics::alone_cycles : metrics::cycles};
+  all.resize(job.scenario->waits ? 1 : 2);
+  return all;
 }
 
 int last_sure_phase(const Job& job) { return job.sizes.working_set > 0 ? kTouch : kOutside; }
 
-void add_absent(std::vector<Figure>& figures, int phase, const std::string& metric, std::string_view method,
-                Status status, std::string_view reason) {
-  figures.push_back(Figure::absent(kPhaseNames[phase], metric, method_for(method, metric), status, reason));
-}
-
 Figure disturbed_unless(bool quiet, Figure figure) {
-  if (!quiet && figure.status == Status::ok) {
-    figure.status = Status::disturbed;
-    figure.reason = kDisturbed;
-  }
+  if (!quiet) figure.reading = figure.reading.disturbed(kDisturbed);
   return figure;
 }
 
@@ -50,11 +35,11 @@ Figure disturbed_unless(bool quiet, Figure figure) {
 
 TimedJob::TimedJob(Job job, const instruments::Clock& clock) : job_(std::move(job)), clock_(clock) {
   if (job_.has_phases()) {
-    borders_ = borders_of(instruments::Program(plain_program(job_)));
+    borders_ = borders_of(instruments::Program(job_.program(Probe::none)), job_.subject->border_names());
   }
 }
 
-bool TimedJob::has_stamps() const { return job_.has_phases() && job_.go_program.empty(); }
+bool TimedJob::has_stamps() const { return job_.has_phases() && !job_.subject->lacks(Probe::stamps); }
 
 void TimedJob::move_on() {
   if (!job_.spare_cpus.empty()) {
@@ -67,7 +52,8 @@ void TimedJob::move_on() {
 void TimedJob::take_turn(QuietFloor& floor, std::chrono::nanoseconds max_time) {
   const auto start = std::chrono::steady_clock::now();
   for (int count = 0; count < 2; ++count) {
-    const TimedWorker& worker = timed_.emplace_back(run_timed_worker(job_, clock_, borders_.found()));
+    const TimedWorker& worker =
+        timed_.emplace_back(run_timed_worker(job_, clock_, borders_.found(), job_.program(Probe::none)));
     floor.add(worker.timed.checks());
     floor.add(worker.spare.checks());
     cpus_used_.insert(job_.cpus.begin(), job_.cpus.end());
@@ -135,11 +121,11 @@ std::vector<Figure> TimedJob::figures(const QuietFloor& floor) const {
     totals = totals_of(timed_, clock_, {});
   }
   std::vector<Figure> figures;
-  for (const std::string& metric : time_metrics(job_)) {
-    const std::vector<double>& samples = metric == "ns" ? totals.ns : totals.cycles;
+  for (const Metric& metric : time_metrics(job_)) {
+    const std::vector<double>& samples = metric.unit == results::Unit::ns ? totals.ns : totals.cycles;
     const Figure total =
-        disturbed_unless(quiet, Figure::measured("total", metric, method_for("timed", metric),
-                                                 estimate_across_workers(samples), samples));
+        disturbed_unless(quiet, Figure(kTotal, metric, "timed",
+                                       Reading::measured(metric, estimate_across_workers(samples), samples)));
     figures.push_back(total);
     if (job_.has_phases()) {
       add_shares(figures, total, filter);
@@ -155,7 +141,8 @@ std::vector<Figure> TimedJob::figures(const QuietFloor& floor) const {
     add_alone(figures, filter_for(job_, floor.level()));
   } else {
     for (int phase = 0; phase <= kOutside; ++phase) {
-      add_absent(figures, phase, "ns", "sampled", Status::unavailable, job_.scenario->no_phases);
+      figures.emplace_back(Phase(phase), metrics::ns, "sampled",
+                           Reading::unavailable(job_.scenario->no_phases));
     }
   }
   return figures;
@@ -175,14 +162,15 @@ void TimedJob::add_shares(std::vector<Figure>& figures, const Figure& total, con
   } else if (shares[kOutside].size() < 2) {
     problem = "too few of the timer's signals arrived; try a longer --max-time or a less busy machine";
   }
-  for (int phase = 0; phase < kPhaseCount; ++phase) {
+  for (int phase = 0; phase < kPartCount; ++phase) {
     const bool expected = phase <= last_sure_phase(job_);
     if (!problem.empty()) {
       if (expected) {
-        add_absent(figures, phase, total.metric, "sampled", Status::unavailable, problem);
+        figures.emplace_back(Phase(phase), results::metric_named(total.metric), "sampled",
+                             Reading::unavailable(problem));
       }
-    } else if (Figure part = part_of(total, Phase(phase), shares[phase], method_for("sampled", total.metric));
-               expected || part.estimate) {
+    } else if (Figure part = part_of(total, Phase(phase), shares[phase]);
+               expected || part.reading.estimate()) {
       figures.push_back(disturbed_unless(quiet, std::move(part)));
     }
   }
@@ -196,11 +184,12 @@ void TimedJob::add_alone(std::vector<Figure>& figures, const Filter& filter) con
   }
   const bool one_thread =
       std::ranges::all_of(stamped_, [](const auto& worker) { return worker.threads <= 1; });
-  for (const std::string& metric : time_metrics(job_, "alone_")) {
-    const double step =
-        metric == "alone_ns" ? clock_.ns(clock_.step_ticks) : clock_.step_ticks / clock_.ticks_per_add;
+  for (const Metric& metric : time_metrics(job_, true)) {
+    const double step = metric.unit == results::Unit::ns ? clock_.ns(clock_.step_ticks)
+                                                         : clock_.step_ticks / clock_.ticks_per_add;
     for (int phase = 0; phase <= last_sure_phase(job_); ++phase) {
-      const std::vector<double>& samples = metric == "alone_ns" ? alone[phase].ns : alone[phase].cycles;
+      const std::vector<double>& samples =
+          metric.unit == results::Unit::ns ? alone[phase].ns : alone[phase].cycles;
       std::string_view problem;
       if (!has_stamps()) {
         problem = "stamps would need a changed Go runtime, and yours runs as it is";
@@ -212,23 +201,22 @@ void TimedJob::add_alone(std::vector<Figure>& figures, const Filter& filter) con
         problem = "no stamp fell in this phase";
       }
       if (problem.empty()) {
-        figures.push_back(disturbed_unless(
-            quiet, alone_figure(Phase(phase), metric, method_for("stamped", metric), samples, step)));
+        figures.push_back(disturbed_unless(quiet, alone_figure(Phase(phase), metric, samples, step)));
       } else {
-        add_absent(figures, phase, metric, "stamped", Status::unavailable, problem);
+        figures.emplace_back(Phase(phase), metric, "stamped", Reading::unavailable(problem));
       }
     }
   }
 }
 
-std::vector<Figure> absent_times(const Job& job, Status status, std::string_view reason) {
+std::vector<Figure> absent_times(const Job& job, const Reading& absence) {
   std::vector<Figure> figures;
-  for (const std::string& metric : time_metrics(job)) {
-    figures.push_back(Figure::absent("total", metric, method_for("timed", metric), status, reason));
-    for (int phase = 0; job.has_phases() && phase <= last_sure_phase(job); ++phase) {
-      add_absent(figures, phase, metric, "sampled", status, reason);
-      add_absent(figures, phase, "alone_" + metric, "stamped", status, reason);
-    }
+  for (const Metric& metric : time_metrics(job)) figures.emplace_back(kTotal, metric, "timed", absence);
+  for (int phase = 0; job.has_phases() && phase <= last_sure_phase(job); ++phase) {
+    for (const Metric& metric : time_metrics(job))
+      figures.emplace_back(Phase(phase), metric, "sampled", absence);
+    for (const Metric& metric : time_metrics(job, true))
+      figures.emplace_back(Phase(phase), metric, "stamped", absence);
   }
   return figures;
 }

@@ -52,6 +52,6 @@ class TimedJob {
 };
 
 // The rows that TimedJob would give, all absent.
-std::vector<Figure> absent_times(const Job& job, results::Status status, std::string_view reason);
+std::vector<Figure> absent_times(const Job& job, const Reading& absence);
 
 }  // namespace probes

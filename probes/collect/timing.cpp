@@ -34,11 +34,6 @@ double sum_of(std::span<const Series::Entry> entries, double Series::Entry::*mem
   return std::transform_reduce(entries.begin(), entries.end(), 0.0, std::plus(), std::mem_fn(member));
 }
 
-std::optional<double> optional_number(const Records& records, const std::string& name) {
-  const std::vector<Record>& found = records.all(name, 1);
-  return found.empty() ? std::nullopt : std::optional<double>(found.front()[0]);
-}
-
 }  // namespace
 
 BatchPlan batch_plan(const Clock& clock, std::uint64_t procs) {
@@ -53,17 +48,14 @@ BatchPlan batch_plan(const Clock& clock, std::uint64_t procs) {
 }
 
 std::vector<std::string> series_arguments(const Clock& clock, const BatchPlan& plan) {
-  return {fmt::format("batch_ticks={}", plan.batch_ticks), fmt::format("chain_turns={}", plan.chain_turns),
-          fmt::format("check_turns={}", plan.check_turns), fmt::format("dither_turns={}", plan.dither_turns),
-          fmt::format("ticks={}", whole(series_ticks(clock, plan)))};
+  std::vector<std::string> arguments = {fmt::format("ticks={}", whole(series_ticks(clock, plan)))};
+  protocol::add_arguments(arguments, protocol::kBatchPlan, plan);
+  return arguments;
 }
 
-Series series_of(const Records& records, const std::string& name, const BatchPlan& plan) {
-  std::vector<instruments::Batch> batches;
-  for (const Record& record : records.all(name, 5)) {
-    batches.push_back({record[0], record[1], record[2], record[3], record[4]});
-  }
-  return {batches, plan};
+Series series_of(const protocol::Records& records, const protocol::Table<instruments::Batch>& table,
+                 const BatchPlan& plan) {
+  return {records.all(table), plan};
 }
 
 Filter filter_for(const Job& job, std::optional<double> floor) {
@@ -75,7 +67,7 @@ Filter filter_for(const Job& job, std::optional<double> floor) {
 }
 
 TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_samples,
-                             std::string_view program) {
+                             const std::filesystem::path& program) {
   const BatchPlan plan = batch_plan(clock, job.sizes.procs);
   std::vector<std::string> arguments = series_arguments(clock, plan);
   // The sampled series comes first, with or without samples, because for a program's first 10 ms or so sysmon
@@ -84,27 +76,25 @@ TimedWorker run_timed_worker(const Job& job, const Clock& clock, bool with_sampl
                    {"mode=time", fmt::format("sampled_ticks={}", whole(1.5 * series_ticks(clock, plan))),
                     fmt::format("sample_period_ns={}", with_samples ? sample_period_ns(clock) : 0),
                     fmt::format("most_samples={}", most_samples(job.sizes))});
-  const Records records = run_worker(job, program, arguments);
+  const protocol::Records records = run_worker(job, program, arguments);
 
   TimedWorker worker;
-  worker.timed = series_of(records, "batch", plan);
-  worker.spare = series_of(records, "spare", plan);
-  worker.sampled = series_of(records, "sampled", plan);
+  worker.timed = series_of(records, protocol::kBatches, plan);
+  worker.spare = series_of(records, protocol::kSpareBatches, plan);
+  worker.sampled = series_of(records, protocol::kSampledBatches, plan);
   if (sum_of(worker.timed.entries(), &Series::Entry::units) == 0) {
     throw std::runtime_error(fmt::format("the worker for {} counted no work", job.description()));
   }
-  for (const Record& record : records.all("sample", 5)) {
-    worker.samples.push_back({record[0], record[1], record[2], record[3], record[4] != 0});
-  }
+  worker.samples = records.all(protocol::kSamples);
   // A batch that was sampled only in part would give the shares of its beginning.
   if (worker.samples.size() == most_samples(job.sizes)) {
     const std::uint64_t cut_short = worker.samples.back().batch;
     std::erase_if(worker.samples,
                   [&](const instruments::Sample& sample) { return sample.batch == cut_short; });
   }
-  worker.sampler_error = static_cast<int>(optional_number(records, "sampler_error").value_or(0));
-  worker.late_ns = optional_number(records, "late");
-  worker.resident_bytes = optional_number(records, "resident");
+  worker.sampler_error = static_cast<int>(records.number(protocol::kSamplerError).value_or(0));
+  worker.late_ns = records.number(protocol::kLateNs);
+  worker.resident_bytes = records.number(protocol::kResidentBytes);
   return worker;
 }
 
@@ -143,9 +133,11 @@ std::vector<Figure> unfiltered_figures(std::span<const TimedWorker> workers, con
     }
   }
   std::vector<Figure> figures = {
-      Figure::measured("total", "unfiltered_ns", "timed", results::mean_estimate(ns), ns)};
+      Figure(kTotal, metrics::unfiltered_ns, "timed",
+             Reading::measured(metrics::unfiltered_ns, results::mean_estimate(ns), ns))};
   if (!late.empty()) {
-    figures.push_back(Figure::measured("total", "late_ns", "timed", results::trimmed_estimate(late), late));
+    figures.push_back(Figure(kTotal, metrics::late_ns, "timed",
+                             Reading::measured(metrics::late_ns, results::trimmed_estimate(late), late)));
   }
   return figures;
 }
@@ -159,8 +151,8 @@ std::optional<Figure> resident_figure(const Job& job, std::span<const TimedWorke
   if (added < kFewestAdded) {
     return std::nullopt;
   }
-  const std::optional<double> base =
-      optional_number(run_worker(smallest, "plain", {"mode=run", "rounds=4"}), "resident");
+  const std::optional<double> base = run_worker(smallest, job.program(Probe::none), {"mode=run", "rounds=4"})
+                                         .number(protocol::kResidentBytes);
   std::vector<double> bytes;
   for (const TimedWorker& worker : workers) {
     if (base && worker.resident_bytes) {
@@ -168,10 +160,11 @@ std::optional<Figure> resident_figure(const Job& job, std::span<const TimedWorke
     }
   }
   if (bytes.empty()) {
-    return Figure::absent("total", "resident_bytes", "resident", results::Status::unavailable,
-                          "/proc/self/status gives no RssAnon");
+    return Figure(kTotal, metrics::resident_bytes, "resident",
+                  Reading::unavailable("/proc/self/status gives no RssAnon"));
   }
-  return Figure::measured("total", "resident_bytes", "resident", results::mean_estimate(bytes), bytes);
+  return Figure(kTotal, metrics::resident_bytes, "resident",
+                Reading::measured(metrics::resident_bytes, results::mean_estimate(bytes), bytes));
 }
 
 }  // namespace probes

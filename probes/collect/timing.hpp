@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "probes/collect/launch.hpp"
+#include "probes/estimate/figure.hpp"
 #include "probes/estimate/quiet.hpp"
 #include "probes/instruments/clock/clock.hpp"
 #include "probes/instruments/sampler/sampler.hpp"
@@ -20,7 +21,8 @@ instruments::BatchPlan batch_plan(const instruments::Clock& clock, std::uint64_t
 // The worker's arguments for a series of about 12 ms, longer where the batches are.
 std::vector<std::string> series_arguments(const instruments::Clock& clock,
                                           const instruments::BatchPlan& plan);
-Series series_of(const Records& records, const std::string& name, const instruments::BatchPlan& plan);
+Series series_of(const protocol::Records& records, const protocol::Table<instruments::Batch>& table,
+                 const instruments::BatchPlan& plan);
 
 // Until a floor has been found, no batch is quiet.
 Filter filter_for(const Job& job, std::optional<double> floor);
@@ -36,7 +38,7 @@ struct TimedWorker {
 };
 
 TimedWorker run_timed_worker(const Job& job, const instruments::Clock& clock, bool with_samples,
-                             std::string_view program = "plain");
+                             const std::filesystem::path& program);
 
 // The cost of a unit of work, one number for each worker that kept enough batches.
 struct Totals {

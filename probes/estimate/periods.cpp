@@ -6,7 +6,7 @@ namespace probes {
 namespace {
 
 Counts& add(Counts& sum, const Counts& other, int sign) {
-  for (int phase = 0; phase < kPhaseCount; ++phase) {
+  for (int phase = 0; phase < kPartCount; ++phase) {
     sum.instructions[phase] += sign * other.instructions[phase];
     sum.locked[phase] += sign * other.locked[phase];
   }

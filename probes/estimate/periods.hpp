@@ -13,8 +13,8 @@ namespace probes {
 
 // What was executed in a stretch of the stream.
 struct Counts {
-  std::array<std::int64_t, kPhaseCount> instructions{};
-  std::array<std::int64_t, kPhaseCount> locked{};
+  std::array<std::int64_t, kPartCount> instructions{};
+  std::array<std::int64_t, kPartCount> locked{};
   std::int64_t lr_moves = 0;
   std::int64_t switches = 0;
 

@@ -10,9 +10,9 @@ namespace {
 
 constexpr double kFewestSamples = 20;
 
-std::array<double, kPhaseCount> samples_by_phase(const TimedWorker& worker, const Borders& borders,
-                                                 const Filter& filter, std::uint64_t procs) {
-  std::array<double, kPhaseCount> counts{};
+std::array<double, kPartCount> samples_by_phase(const TimedWorker& worker, const Borders& borders,
+                                                const Filter& filter, std::uint64_t procs) {
+  std::array<double, kPartCount> counts{};
   std::map<std::uint64_t, double> by_thread;
   for (const instruments::Sample& sample : worker.samples) {
     const auto& batches = worker.sampled.entries();
@@ -41,7 +41,7 @@ Shares shares_of(std::span<const TimedWorker> workers, const Borders& borders, c
   for (const TimedWorker& worker : workers) {
     const auto counts = samples_by_phase(worker, borders, filter, procs);
     const double all = std::accumulate(counts.begin(), counts.end(), 0.0);
-    for (int phase = 0; all >= kFewestSamples && phase < kPhaseCount; ++phase) {
+    for (int phase = 0; all >= kFewestSamples && phase < kPartCount; ++phase) {
       shares[phase].push_back(counts[phase] / all);
     }
   }
@@ -52,23 +52,22 @@ bool is_resolved(std::span<const double> shares) {
   return !shares.empty() && results::mean_estimate(shares).low > 0;
 }
 
-Figure part_of(const Figure& total, Phase phase, std::span<const double> shares, std::string_view method) {
-  const results::Estimate whole = total.estimate.value_or(results::Estimate{});
+Figure part_of(const Figure& total, Phase phase, std::span<const double> shares) {
+  const results::Estimate whole = total.reading.estimate().value_or(results::Estimate{});
   const results::Estimate share = results::mean_estimate(shares);
   const double value = share.value * whole.value;
   const double margin = std::hypot((share.value - share.low.value_or(0)) * whole.value,
                                    (whole.value - whole.low.value_or(whole.value)) * share.value);
+  const Metric metric = results::metric_named(total.metric);
   if (!is_resolved(shares)) {
-    return Figure::absent(kPhaseNames[phase], total.metric, method, results::Status::unresolved,
-                          "too few samples fell in the phase to tell it from zero");
+    return {phase, metric, "sampled",
+            Reading::unresolved("too few samples fell in the phase to tell it from zero")};
   }
   std::vector<double> samples(shares.size());
   std::ranges::transform(shares, samples.begin(), [&](double one) { return one * whole.value; });
-  Figure part = Figure::measured(kPhaseNames[phase], total.metric, method,
-                                 {value, value - margin, value + margin}, std::move(samples));
-  part.status = total.status;
-  part.reason = total.reason;
-  return part;
+  const Reading part = Reading::measured(metric, {value, value - margin, value + margin}, std::move(samples));
+  return {phase, metric, "sampled",
+          total.reading.reason().empty() ? part : part.disturbed(total.reading.reason())};
 }
 
 }  // namespace probes

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "probes/instruments/machine/machine.hpp"
-#include "probes/workloads/catalog.hpp"
+#include "probes/subjects/subject.hpp"
 #include "results/model/text.hpp"
 
 namespace probes {
@@ -49,7 +49,7 @@ Names chosen_runtimes(const Names& names, bool has_toolchain) {
   }
   Names all = names;
   if (has_toolchain || all.empty()) {
-    all.emplace_back(has_toolchain ? "go" : "gmp");
+    all.emplace_back(has_toolchain ? kToolchainRuntime : kDefaultRuntime);
   }
   return resolve("runtime", all, meanings);
 }

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <stdexcept>
 
-#include "probes/collect/launch.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/names.hpp"
 #include "probes/workloads/catalog.hpp"
@@ -105,27 +105,30 @@ class Planner {
       }
       return;
     }
-    if (runtime == "go" && runs_under_qemu(arch)) {
-      plan_.notes.push_back(fmt::format("go cannot be measured on {} under qemu-user", arch));
+    auto& subjects = subjects_[{runtime, arch}];
+    if (subjects.empty()) subjects = subjects_of(runtime, arch, wishes_.toolchains);
+    if (const auto problem = subjects.front()->problem()) {
+      plan_.notes.push_back(*problem);
       return;
     }
-    const auto version = workloads::find_runtime(runtime)->version;
     for (const Sizes& sizes : sizes_for(*scenario, runtime)) {
       if (sizes.procs > cpus_.size()) {
         plan_.notes.push_back(fmt::format("{}: {}", name, too_few_cpus(sizes.procs)));
         continue;
       }
       const std::vector<int> cpus(cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs));
-      const Job job{arch, runtime,  version != nullptr ? version() : "",
-                    "",   scenario, sizes,
-                    cpus, {},       sizes.procs == 1 ? spare_cpus_ : std::vector<int>()};
+      Job job{subjects.front(), scenario, sizes, cpus, sizes.procs == 1 ? spare_cpus_ : std::vector<int>()};
       if (const std::uint64_t needed = scenario->memory(sizes); needed > memory_) {
         throw std::invalid_argument(
             fmt::format("{} needs about {} MiB of memory, and {} MiB is available; try fewer goroutines or a "
                         "smaller working set",
                         job.description(), needed >> 20, memory_ >> 20));
       }
-      plan_.jobs.push_back(job);
+      for (const auto& subject : subjects) {
+        job.subject = subject;
+        plan_.jobs.push_back(job);
+        if (std::ranges::count(plan_.subjects, subject) == 0) plan_.subjects.push_back(subject);
+      }
       require_within_limit(plan_.jobs.size());
     }
   }
@@ -177,23 +180,9 @@ class Planner {
   std::vector<int> cpus_;
   std::vector<int> spare_cpus_;
   std::map<std::string, std::vector<std::string>> missing_;
+  std::map<std::pair<std::string, std::string>, std::vector<std::shared_ptr<Subject>>> subjects_;
   Plan plan_;
 };
-
-// The label and the path. A path that exists is taken whole, even with an = in it.
-std::pair<std::string, std::string> split_toolchain(const std::string& argument) {
-  const std::size_t equals = argument.find('=');
-  std::error_code ignored;
-  const bool labelled = equals != std::string::npos && !std::filesystem::exists(argument, ignored);
-  const std::string path = labelled ? argument.substr(equals + 1) : argument;
-  if (path.empty()) {
-    throw std::invalid_argument(fmt::format("--go: '{}' names no toolchain; write [LABEL=]PATH", argument));
-  }
-  // A shell does not expand the ~ in base=~/go/bin/go unless it is bash.
-  const char* home = std::getenv("HOME");
-  return {labelled ? argument.substr(0, equals) : "",
-          path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path};
-}
 
 }  // namespace
 
@@ -214,34 +203,17 @@ Resources resources_here() {
 
 Plan make_plan(const Wishes& wishes, const Resources& resources) { return Planner(wishes, resources).plan(); }
 
-void add_go_programs(Plan& plan, const Wishes& wishes) {
-  if (std::ranges::count(plan.jobs, "go", &Job::runtime) == 0) {
-    return;
-  }
-  std::vector<std::pair<std::string, std::string>> toolchains;
-  std::ranges::transform(wishes.toolchains, std::back_inserter(toolchains), split_toolchain);
-  toolchains.resize(std::max<std::size_t>(toolchains.size(), 1));
-  std::vector<std::pair<std::string, std::string>> identities;
-  for (const auto& [label, path] : toolchains) {
-    identities.emplace_back(label,
-                            plan.go_programs.emplace_back(std::make_unique<GoProgram>(path))->version());
-    if (std::ranges::count(identities, identities.back()) > 1) {
+void prepare_subjects(const Plan& plan) {
+  std::set<std::array<std::string, 4>> identities;
+  for (const auto& subject : plan.subjects) {
+    subject->prepare();
+    const std::string runtime(subject->runtime().name);
+    if (!identities.insert({runtime, subject->arch(), subject->label(), subject->version()}).second) {
       throw std::invalid_argument(
           fmt::format("--go: two toolchains are {}; tell them apart, as in --go base=PATH --go patched=PATH",
-                      identities.back().second));
+                      subject->version()));
     }
   }
-  std::vector<Job> jobs;
-  for (const Job& job : plan.jobs) {
-    for (std::size_t index = 0; index < (job.runtime == "go" ? identities.size() : 1); ++index) {
-      Job& copy = jobs.emplace_back(job);
-      if (job.runtime == "go") {
-        std::tie(copy.label, copy.runtime_version) = identities[index];
-        copy.go_program = plan.go_programs[index]->path();
-      }
-    }
-  }
-  plan.jobs = std::move(jobs);
 }
 
 }  // namespace probes

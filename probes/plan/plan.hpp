@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "probes/plan/job.hpp"
-#include "probes/subjects/go_toolchain.hpp"
 
 namespace probes {
 
@@ -32,14 +31,14 @@ Resources resources_here();
 
 struct Plan {
   std::vector<Job> jobs;
-  std::vector<std::string> notes;  // on combinations that do not exist
-  std::vector<std::unique_ptr<GoProgram>> go_programs;
+  std::vector<std::string> notes;                  // on combinations that do not exist
+  std::vector<std::shared_ptr<Subject>> subjects;  // those of the jobs
 };
 
-// Starts no process and allocates no goroutine. Each Go job stands for all toolchains until the next step.
+// Starts no process and allocates no goroutine.
 Plan make_plan(const Wishes& wishes, const Resources& resources);
 
-// Builds the Go worker with each toolchain, and gives each its own jobs.
-void add_go_programs(Plan& plan, const Wishes& wishes);
+// Builds or finds each subject's programs, which the jobs need before they run.
+void prepare_subjects(const Plan& plan);
 
 }  // namespace probes

@@ -1,7 +1,7 @@
 #include "probes/subjects/borders.hpp"
 
 #include <algorithm>
-#include <initializer_list>
+
 #include <string>
 
 namespace probes {
@@ -19,7 +19,7 @@ bool starts_at(const Borders::Functions& functions, std::uint64_t pc) {
 
 // Go gives its assembly the suffix .abi0 where a wrapper has the plain name.
 Borders::Functions functions_named(const instruments::Program& program,
-                                   std::initializer_list<std::string> names) {
+                                   const std::vector<std::string>& names) {
   const auto symbols = program.symbols();
   Borders::Functions functions;
   for (const std::string& name : names) {
@@ -36,15 +36,14 @@ Borders::Functions functions_named(const instruments::Program& program,
 
 }  // namespace
 
-Borders borders_of(const instruments::Program& program) {
+Borders borders_of(const instruments::Program& program, const BorderNames& names) {
   Borders borders;
-  borders.leaving = functions_named(program, {"gmp_mcall", "gmp_morestack", "runtime.mcall",
-                                              "runtime.morestack", "runtime.morestack_noctxt"});
-  borders.preempting = functions_named(program, {"gmp_async_preempt", "runtime.asyncPreempt"});
-  borders.resuming = functions_named(program, {"gmp_gogo", "runtime.gogo", "gogo"});
-  borders.helping = functions_named(program, {"runtime.save_g"});
-  borders.touching = functions_named(program, {"gmp_touch", "main.touch"});
-  for (const Symbol& mark : functions_named(program, {"gmpbench_step_mark", "main.stepMark"})) {
+  borders.leaving = functions_named(program, names.leaving);
+  borders.preempting = functions_named(program, names.preempting);
+  borders.resuming = functions_named(program, names.resuming);
+  borders.helping = functions_named(program, names.helping);
+  borders.touching = functions_named(program, names.touching);
+  for (const Symbol& mark : functions_named(program, {names.mark})) {
     borders.mark = mark.address;
   }
   for (const Symbol& symbol : program.symbols()) {

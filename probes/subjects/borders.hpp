@@ -1,22 +1,32 @@
 // Where the phases begin and end in a worker's code, and which phase an instruction or a sample belongs to.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "probes/instruments/sampler/sampler.hpp"
 #include "probes/instruments/symbols/symbols.hpp"
+#include "results/model/phases.hpp"
 
 namespace probes {
 
-enum Phase { kGToG0, kSchedule, kG0ToG, kOutside, kTouch, kIdle, kPhaseCount };
-
-constexpr std::array<std::string_view, kPhaseCount> kPhaseNames = {"g_to_g0", "schedule", "g0_to_g",
-                                                                   "outside", "touch",    "idle"};
+using results::kPartCount;
+using results::Phase;
+using enum results::Phase;
 
 constexpr std::string_view kNoBorders = "the worker's symbols do not name mcall and gogo";
+
+// The symbols by which a subject's programs name the members of Borders.
+struct BorderNames {
+  std::vector<std::string> leaving;
+  std::vector<std::string> preempting;
+  std::vector<std::string> resuming;
+  std::vector<std::string> helping;
+  std::vector<std::string> touching;
+  std::string mark;
+};
 
 struct Borders {
   using Functions = std::vector<instruments::Symbol>;
@@ -33,8 +43,7 @@ struct Borders {
   [[nodiscard]] Phase phase_of(const instruments::Sample& sample) const;
 };
 
-// Knows the names of both the built-in runtime and Go.
-Borders borders_of(const instruments::Program& program);
+Borders borders_of(const instruments::Program& program, const BorderNames& names);
 
 // Follows a thread's instructions through the phases. It must start outside them.
 class PhaseTracker {

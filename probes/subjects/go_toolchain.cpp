@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -19,6 +20,9 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr int kOldestMinor = 19;
+constexpr int kOldestMinorThatShuffles = 23;
+// An order moves the total by about 0.5%, and twelve of them bring that within what a gate at 1% can bear.
+constexpr int kLinkOrders = 12;
 
 Command go_command(const std::string& toolchain) {
   std::error_code ignored;
@@ -58,16 +62,19 @@ std::string output_of(Command command, std::initializer_list<std::string> argume
   return output.substr(0, output.find('\n'));
 }
 
-void require_recent_go(const Command& go) {
+// A development build with no release in its name counts as the newest.
+int minor_version_of(const Command& go) {
   const std::string banner = output_of(go, {"version"}, 60s);
   if (!banner.starts_with("go version ")) {
     throw std::invalid_argument(fmt::format("{} is not a go command; name one with --go PATH", go.name));
   }
   const std::size_t version = banner.find("go1.");
-  if (version != std::string::npos && std::atoi(banner.c_str() + version + 4) < kOldestMinor) {
+  const int minor = version == std::string::npos ? INT_MAX : std::atoi(banner.c_str() + version + 4);
+  if (minor < kOldestMinor) {
     throw std::invalid_argument(
         fmt::format("the go runtime needs Go 1.{} or later, and {} is {}", kOldestMinor, go.name, banner));
   }
+  return minor;
 }
 
 fs::path make_folder() {
@@ -84,7 +91,7 @@ fs::path make_folder() {
 
 GoProgram::GoProgram(const std::string& toolchain) {
   Command go = go_command(toolchain);
-  require_recent_go(go);
+  const int orders = minor_version_of(go) >= kOldestMinorThatShuffles ? kLinkOrders : 1;
   folder_ = go.directory = make_folder();
   try {
     for (const workloads::SourceFile& source : workloads::go_sources()) {
@@ -95,9 +102,13 @@ GoProgram::GoProgram(const std::string& toolchain) {
     go.environment["GOTMPDIR"] = folder_.string();  // so that an interrupted build leaves nothing behind
     go.environment["PWD"] = folder_.string();
     // -trimpath lets Go's cache recognise the program in a new folder.
-    output_of(go, {"build", "-trimpath", "-buildmode=exe", "-o", path(), "."}, 600s);
-    version_ =
-        output_of({"the Go worker (does TMPDIR allow programs?)", {path()}, {}, {}}, {"mode=version"}, 60s);
+    for (int order = 0; order < orders; ++order) {
+      const fs::path& path = link_orders_.emplace_back(folder_ / fmt::format("gmpbench-go-{}", order));
+      const std::string flags = order == 0 ? "-ldflags=" : fmt::format("-ldflags=-w -randlayout={}", order);
+      output_of(go, {"build", "-trimpath", "-buildmode=exe", flags, "-o", path, "."}, 600s);
+    }
+    version_ = output_of({"the Go worker (does TMPDIR allow programs?)", {link_orders_.front()}, {}, {}},
+                         {"mode=version"}, 60s);
   } catch (...) {
     std::error_code ignored;
     fs::remove_all(folder_, ignored);

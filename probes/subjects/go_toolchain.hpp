@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace probes {
 
@@ -17,11 +18,14 @@ class GoProgram {
   GoProgram& operator=(const GoProgram&) = delete;
   ~GoProgram();
 
-  [[nodiscard]] std::filesystem::path path() const { return folder_ / "gmpbench-go"; }
+  // The program as the linker usually orders it and then, where the toolchain can shuffle its functions, in
+  // other orders. Only the first has debug information.
+  [[nodiscard]] const std::vector<std::filesystem::path>& link_orders() const { return link_orders_; }
   [[nodiscard]] const std::string& version() const { return version_; }
 
  private:
   std::filesystem::path folder_;
+  std::vector<std::filesystem::path> link_orders_;
   std::string version_;
 };
 

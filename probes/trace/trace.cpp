@@ -39,18 +39,20 @@ std::string short_name(const std::string& symbol) {
 
 std::optional<std::string> trace_job(const probes::Job& job) {
   ObservationWords words{};
-  const probes::Records records = probes::run_worker(job, "trace", {});
-  if (records.all("switch", words.size()).empty()) return std::nullopt;
-  std::copy_n(records.one("switch", words.size()).begin(), words.size(), words.begin());
+  const std::filesystem::path file = job.program(probes::Probe::trace);
+  const auto printed = probes::run_worker(job, file, {}).all(protocol::kTracedWords);
+  if (printed.size() != words.size()) return std::nullopt;
+  std::ranges::transform(printed, words.begin(), &protocol::Number::value);
 
-  const instruments::Program program(probes::worker_path("trace", job.arch));
+  const instruments::Program program(file);
   const auto locate = [&](std::uint64_t address) {
     const instruments::Symbol* symbol = program.symbol_at(address);
     return symbol != nullptr ? Place{short_name(symbol->name), address - symbol->address} : Place{"?", 0};
   };
   return fmt::format("One switch of {} on {}{}. Every value is read from the running program.\n{}",
-                     job.scenario->name, job.arch, probes::runs_under_qemu(job.arch) ? " (emulated)" : "",
-                     tell(std::bit_cast<Observation>(words), job.arch == "arm64", locate));
+                     job.scenario->name, job.subject->arch(),
+                     probes::runs_under_qemu(job.subject->arch()) ? " (emulated)" : "",
+                     tell(std::bit_cast<Observation>(words), job.subject->arch() == "arm64", locate));
 }
 
 }  // namespace trace

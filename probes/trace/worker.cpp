@@ -145,6 +145,8 @@ int main(int argc, char** argv) {
     environment.stepped = true;
     request.host(environment, trace::watch);
     if (trace::best_rank > 0)
-      worker::print_record("switch", std::bit_cast<trace::ObservationWords>(trace::best));
+      for (const std::uint64_t word : std::bit_cast<trace::ObservationWords>(trace::best)) {
+        worker::print_number(protocol::kTracedWords, word);
+      }
   });
 }

@@ -25,8 +25,7 @@ int serve_events(int argc, char** argv,
     try {
       work(request, events);
     } catch (const instruments::CannotCount& error) {
-      const std::string_view reason = error.what();
-      print_record("refused", std::vector<std::uint64_t>(reason.begin(), reason.end()));
+      std::printf("!%s %s\n", std::string(protocol::kRefused).c_str(), error.what());
     }
   });
 }

@@ -16,7 +16,7 @@ namespace worker {
 std::uint64_t rounds_lasting(workloads::Workload& workload, std::chrono::nanoseconds length);
 
 // The body of main. `work` gets the events that events= names. If it throws CannotCount, the reason is
-// printed as the record `refused`, a number to a byte.
+// printed as protocol::kRefused.
 int serve_events(int argc, char** argv,
                  const std::function<void(const Request&, std::span<const instruments::Event>)>& work);
 

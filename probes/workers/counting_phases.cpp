@@ -1,6 +1,4 @@
 // Counts events from border to border, on a variant of the switch that reads the counters at each.
-// Prints `units N` and `reads IN_USER_SPACE ENTER_KERNEL`, then a `measured` and a `control` record for each
-// event, which hold the members of BorderSums in their order.
 #include <algorithm>
 #include <bit>
 
@@ -20,12 +18,10 @@ constexpr int kControlsATurn = 256;
 // The scheduler times 1 run in 8, and looks at the global queue on 1 tick in 61.
 constexpr std::uint64_t kSchedulerPeriod = 8 * 61;
 
-void print_sums(std::string_view name, const instruments::BorderSums& sums) {
-  std::vector<std::uint64_t> numbers;
-  for (const auto& member : {sums.passed, sums.kept, sums.counts}) {
-    numbers.insert(numbers.end(), member.begin(), member.end());
+void print_sums(const protocol::Table<protocol::BorderCount>& table, const instruments::BorderSums& sums) {
+  for (std::size_t border = 0; border < instruments::kBorders; ++border) {
+    worker::print(table, {{sums.passed[border], sums.kept[border], sums.counts[border]}});
   }
-  worker::print_record(name, numbers);
 }
 
 void count_on_this_thread(workloads::Workload& workload, std::span<const instruments::Event> events) {
@@ -53,11 +49,11 @@ void count_on_this_thread(workloads::Workload& workload, std::span<const instrum
   if (measured.failed_reads + control.failed_reads > 0) {
     throw CannotCount("the event was off the PMU at a phase border; stop other profilers");
   }
-  worker::print_record("units", {workload.units() - units_before});
-  worker::print_record("reads", {reader.in_user_space, enters_kernel});
+  worker::print_number(protocol::kUnits, workload.units() - units_before);
+  worker::print(protocol::kCounterReads, {{reader.in_user_space, enters_kernel}});
   for (std::size_t event = 0; event < events.size(); ++event) {
-    print_sums("measured", measured.sums(event));
-    print_sums("control", control.sums(event));
+    print_sums(protocol::kMeasuredBorders, measured.sums(event));
+    print_sums(protocol::kControlBorders, control.sums(event));
   }
 }
 

@@ -1,5 +1,5 @@
 // Counts events on all threads over many rounds of the probe-free path.
-// Prints `units N`, and `counts` with one number for each event.
+
 #include "probes/workers/counting.hpp"
 
 #include <algorithm>
@@ -34,8 +34,8 @@ void count_totals(const worker::Request& request, std::span<const instruments::E
     }
   });
   if (failure) std::rethrow_exception(failure);
-  worker::print_record("units", {units});
-  worker::print_record("counts", counts);
+  worker::print_number(protocol::kUnits, units);
+  for (const std::uint64_t count : counts) worker::print_number(protocol::kCounts, count);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "probes/instruments/sampler/sampler.hpp"
-#include "probes/workers/series.hpp"
+#include "probes/workers/request.hpp"
 
 // The stepper splits the stream of instructions at this function.
 extern "C" [[gnu::noinline]] void gmpbench_step_mark() { asm volatile(""); }
@@ -26,30 +26,28 @@ void print_resident_bytes() {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word;) {
     if (std::uint64_t kibibytes = 0; word == "RssAnon:" && status >> kibibytes) {
-      print_record("resident", {kibibytes * 1024});
+      print_number(protocol::kResidentBytes, kibibytes * 1024);
     }
   }
 }
 
 void take_samples(const Request& request, Workload& workload, std::uint64_t rounds) {
-  const instruments::BatchPlan plan = batch_plan(request);
+  const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
   const std::uint64_t period_ns = request.number("sample_period_ns");
   const int error = period_ns == 0 ? 0
                                    : instruments::sampler::start(period_ns, request.number("procs"),
                                                                  request.number("most_samples"));
   instruments::sampler::Watcher watcher;
   const auto batches = run_batches(plan, rounds, request.number("sampled_ticks"), workload, watcher);
-  for (const instruments::Sample& sample : instruments::sampler::stop()) {
-    print_record("sample", {sample.batch, sample.thread, sample.pc, sample.entry, sample.asleep ? 1U : 0U});
-  }
-  print_batches("sampled", batches);
+  print(protocol::kSamples, instruments::sampler::stop());
+  print(protocol::kSampledBatches, batches);
   if (error != 0) {
-    print_record("sampler_error", {static_cast<std::uint64_t>(error)});
+    print_number(protocol::kSamplerError, error);
   }
 }
 
 void time_batches(const Request& request, Workload& workload) {
-  const instruments::BatchPlan plan = batch_plan(request);
+  const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
   const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
   print_resident_bytes();
   // Longer batches, where they are short, leave fewer signals to land in the gauges.
@@ -58,13 +56,13 @@ void time_batches(const Request& request, Workload& workload) {
   instruments::NoWatcher unwatched;
   const auto batches = run_batches(plan, rounds, request.number("ticks"), workload, unwatched);
   if (late_before) {
-    print_record("late", {workload.late_ns().value_or(0) - *late_before});
+    print_number(protocol::kLateNs, workload.late_ns().value_or(0) - *late_before);
   }
-  print_batches("batch", batches);
+  print(protocol::kBatches, batches);
   // A few long batches would not show the quiet check's floor.
   if (constexpr std::size_t kEnough = 100; batches.size() < kEnough) {
     NoWork nothing;
-    print_batches("spare", run_batches(plan, 0, kEnough * plan.batch_ticks, nothing, unwatched));
+    print(protocol::kSpareBatches, run_batches(plan, 0, kEnough * plan.batch_ticks, nothing, unwatched));
   }
 }
 
@@ -79,7 +77,7 @@ void be_stepped(const Request& request, Workload& workload) {
   units_in(2);
   const std::uint64_t shorter = units_in(rounds);
   const std::uint64_t longer = units_in(2 * rounds);
-  print_record("step", {static_cast<std::uint64_t>(gettid()), longer - shorter});
+  print(protocol::kStepStart, {{static_cast<std::uint64_t>(gettid()), longer - shorter}});
   std::fflush(stdout);
   if (request.number("stop") != 0) {
     raise(SIGSTOP);
@@ -96,7 +94,7 @@ void be_stepped(const Request& request, Workload& workload) {
 void run_rounds(const Request& request, Workload& workload) {
   const std::uint64_t before = workload.units();
   workload.run(request.number("rounds"));
-  print_record("units", {workload.units() - before});
+  print_number(protocol::kUnits, workload.units() - before);
   print_resident_bytes();
 }
 

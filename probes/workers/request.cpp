@@ -1,6 +1,5 @@
 #include "probes/workers/request.hpp"
 
-#include <cstdio>
 #include <sstream>
 #include <stdexcept>
 
@@ -44,21 +43,7 @@ void Request::host(workloads::Environment environment, const workloads::Driver& 
   if (!environment.cpus.empty()) {
     instruments::pin_to(environment.cpus);
   }
-  scenario->host({number("goroutines"), number("procs"), number("buffer"), number("working_set")},
-                 environment, driver);
-}
-
-void print_record(std::string_view name, std::span<const std::uint64_t> numbers) {
-  std::string line(name);
-  for (const std::uint64_t number : numbers) {
-    line += ' ';
-    line += std::to_string(number);
-  }
-  std::puts(line.c_str());
-}
-
-void print_record(std::string_view name, std::initializer_list<std::uint64_t> numbers) {
-  print_record(name, std::span(numbers.begin(), numbers.size()));
+  scenario->host(read(protocol::kSizes), environment, driver);
 }
 
 int serve(int argc, char** argv, const std::function<void(const Request&)>& work) {

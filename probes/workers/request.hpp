@@ -1,16 +1,17 @@
-// The worker's end of probes/collect/launch.hpp: its arguments, its scenario and its records.
+// The worker's end of protocol.hpp: its arguments, its scenario and its records.
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <functional>
-#include <initializer_list>
+
 #include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "probes/workloads/workload.hpp"
+#include "probes/workers/wire.hpp"
 
 namespace worker {
 
@@ -22,6 +23,12 @@ class Request {
   [[nodiscard]] const std::string& text(const std::string& key) const;
   [[nodiscard]] std::uint64_t number(const std::string& key) const;
   [[nodiscard]] std::vector<int> cpus() const;
+  template <typename Row>
+  [[nodiscard]] Row read(const protocol::Table<Row>& table) const {
+    Row row;
+    for (const auto& column : table.columns) row.*column.member = number(std::string(column.name));
+    return row;
+  }
 
   // Confines the process to the CPUs, sets the scenario up, calls the driver and checks the outcome.
   void host(workloads::Environment environment, const workloads::Driver& driver) const;
@@ -30,8 +37,14 @@ class Request {
   std::map<std::string, std::string> arguments_;
 };
 
-void print_record(std::string_view name, std::span<const std::uint64_t> numbers);
-void print_record(std::string_view name, std::initializer_list<std::uint64_t> numbers);
+template <typename Row>
+void print(const protocol::Table<Row>& table, const std::vector<Row>& rows) {
+  std::fputs(text_of(table, rows).c_str(), stdout);
+}
+
+inline void print_number(const protocol::Table<protocol::Number>& table, std::uint64_t value) {
+  print(table, {protocol::Number{value}});
+}
 
 // The body of a worker's main: an exception becomes a message on standard error and exit status 1.
 int serve(int argc, char** argv, const std::function<void(const Request&)>& work);

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "probes/instruments/stamps/stamps.hpp"
-#include "probes/workers/series.hpp"
+#include "probes/workers/request.hpp"
 
 // The linker sends the runtime's calls of these two through the wrappers.
 extern "C" {
@@ -56,17 +56,22 @@ class SpanWatcher {
     entry_->after = instruments::stamps::totals();
   }
 
-  void print(std::size_t batches) const {
-    for (const Entry& entry : std::span(entries_).first(batches)) {
-      std::vector<std::uint64_t> numbers = {entry.lengthened};
-      for (int span = 0; span < SPAN_COUNT; ++span) {
-        const instruments::SpanTotal& before = entry.before[span];
-        const instruments::SpanTotal& after = entry.after[span];
-        numbers.insert(numbers.end(),
-                       {after.ticks - before.ticks, after.kept - before.kept, after.seen - before.seen});
+  void print_spans(std::size_t batches) const {
+    std::vector<protocol::Number> lengthened;
+    std::vector<protocol::Span> spans;
+    for (std::uint64_t batch = 0; batch < batches; ++batch) {
+      lengthened.push_back({entries_[batch].lengthened});
+      for (std::uint64_t span = 0; span < SPAN_COUNT; ++span) {
+        const instruments::SpanTotal& before = entries_[batch].before[span];
+        const instruments::SpanTotal& after = entries_[batch].after[span];
+        if (after.seen != before.seen) {
+          spans.push_back(
+              {batch, span, after.ticks - before.ticks, after.kept - before.kept, after.seen - before.seen});
+        }
       }
-      print_record("spans", numbers);
     }
+    print(protocol::kLengthened, lengthened);
+    print(protocol::kSpans, spans);
   }
 
  private:
@@ -82,7 +87,7 @@ void work(const Request& request) {
     instruments::stamps::add_thread(interrupted_ticks);
   };
   request.host(environment, [&](workloads::Workload& workload) {
-    const instruments::BatchPlan plan = batch_plan(request);
+    const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
     const std::uint64_t ticks = request.number("ticks");
     const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
     SpanWatcher watcher(instruments::most_batches(plan, ticks), request.number("known_answer") != 0);
@@ -90,9 +95,9 @@ void work(const Request& request) {
       run_batches(plan, rounds, ticks * 2 / 3, workload, watcher);  // until sysmon has settled down
     }
     const auto batches = run_batches(plan, rounds, ticks, workload, watcher);
-    print_batches("batch", batches);
-    watcher.print(batches.size() - 1);
-    print_record("threads", {instruments::stamps::threads_that_switched()});
+    print(protocol::kBatches, batches);
+    watcher.print_spans(batches.size() - 1);
+    print_number(protocol::kThreadsThatSwitched, instruments::stamps::threads_that_switched());
   });
 }
 

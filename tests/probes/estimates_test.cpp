@@ -168,7 +168,7 @@ Figure stamped_phase(double phase_ns, double period_ns) {
     const auto batches = run_batches<Simulated>(plan, 32, 12'000'000, work, work);
     workers.push_back({{batches, plan}, work.batches});
   }
-  return alone_figure(kGToG0, "alone_ns", "stamped", alone_of(workers, clock, {})[kGToG0].ns, 41.7);
+  return alone_figure(kGToG0, metrics::alone_ns, alone_of(workers, clock, {})[kGToG0].ns, 41.7);
 }
 
 // The last four loops last a whole number of steps, so that only the batches' random starts save them.
@@ -176,9 +176,9 @@ TEST(CoarseClock, RecoversThreeNanosecondsWithStepsOf42OrSaysUnresolved) {
   int resolved = 0;
   for (const double period_ns : {200.0, 233.3, 271.9, 317.0, 4 * 41.7, 5 * 41.7, 6 * 41.7, 8 * 41.7}) {
     const Figure figure = stamped_phase(3, period_ns);
-    EXPECT_EQ(figure.status, figure.estimate ? Status::ok : Status::unresolved);
-    if (figure.estimate) {
-      EXPECT_NEAR(figure.estimate->value, 3, 0.3) << period_ns;
+    EXPECT_EQ(figure.reading.status(), figure.reading.estimate() ? Status::ok : Status::unresolved);
+    if (figure.reading.estimate()) {
+      EXPECT_NEAR(figure.reading.estimate()->value, 3, 0.3) << period_ns;
       ++resolved;
     }
   }
@@ -186,21 +186,22 @@ TEST(CoarseClock, RecoversThreeNanosecondsWithStepsOf42OrSaysUnresolved) {
 }
 
 TEST(Alone, IsUnresolvedWhenItsIntervalHoldsZero) {
-  const Figure figure = alone_figure(kGToG0, "alone_ns", "stamped", {0.3, -0.2, 0.1, 0.4, -0.3, 0.2}, 0.01);
-  EXPECT_EQ(figure.status, Status::unresolved);
-  EXPECT_FALSE(figure.estimate);
+  const Figure figure = alone_figure(kGToG0, metrics::alone_ns, {0.3, -0.2, 0.1, 0.4, -0.3, 0.2}, 0.01);
+  EXPECT_EQ(figure.reading.status(), Status::unresolved);
+  EXPECT_FALSE(figure.reading.estimate());
 }
 
 TEST(LrSave, MustStandClearOfTheSameCodeInAnotherLayout) {
   const std::vector<double> without = {10.0, 10.1, 10.0, 10.1};
-  const Figure clear = lr_save_figure("alone_ns", std::vector{11.0, 11.1, 11.1, 11.0}, without);
-  EXPECT_NEAR(clear.estimate.value_or(results::Estimate{}).value, 1, 1e-9);
+  const Figure clear = lr_save_figure(metrics::alone_ns, std::vector{11.0, 11.1, 11.1, 11.0}, without);
+  EXPECT_NEAR(clear.reading.estimate().value_or(results::Estimate{}).value, 1, 1e-9);
 
-  const Figure swamped =
-      lr_save_figure("alone_ns", std::vector{10.5, 12.5, 11.5, 10.6}, std::vector{10.0, 12.0, 11.0, 10.1});
-  EXPECT_EQ(swamped.status, Status::unresolved);
-  EXPECT_EQ(lr_save_figure("alone_ns", without, without).status, Status::unresolved);
-  EXPECT_EQ(lr_save_figure("alone_ns", std::vector{9.0, 9.1, 9.0, 9.1}, without).status, Status::unresolved);
+  const Figure swamped = lr_save_figure(metrics::alone_ns, std::vector{10.5, 12.5, 11.5, 10.6},
+                                        std::vector{10.0, 12.0, 11.0, 10.1});
+  EXPECT_EQ(swamped.reading.status(), Status::unresolved);
+  EXPECT_EQ(lr_save_figure(metrics::alone_ns, without, without).reading.status(), Status::unresolved);
+  EXPECT_EQ(lr_save_figure(metrics::alone_ns, std::vector{9.0, 9.1, 9.0, 9.1}, without).reading.status(),
+            Status::unresolved);
 }
 
 }  // namespace

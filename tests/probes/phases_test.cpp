@@ -75,12 +75,12 @@ TEST(Samples, APIsIdleWhileNoThreadIsAwakeForIt) {
 }
 
 TEST(Samples, APhaseTakesItsShareAndItsStatusFromTheTotal) {
-  Figure total = Figure::measured("total", "ns", "timed", {200, 199, 201});
-  total.status = results::Status::disturbed;
-  const Figure part = part_of(total, kSchedule, std::vector{0.24, 0.26, 0.25, 0.25}, "sampled");
-  EXPECT_DOUBLE_EQ(part.estimate.value_or(results::Estimate{}).value, 50);
-  EXPECT_EQ(part.status, results::Status::disturbed);
-  EXPECT_EQ(part_of(total, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}, "sampled").status,
+  const Figure total(kTotal, metrics::ns, "timed",
+                     Reading::measured(metrics::ns, {200, 199, 201}).disturbed("busy"));
+  const Figure part = part_of(total, kSchedule, std::vector{0.24, 0.26, 0.25, 0.25});
+  EXPECT_DOUBLE_EQ(part.reading.estimate().value_or(results::Estimate{}).value, 50);
+  EXPECT_EQ(part.reading.status(), results::Status::disturbed);
+  EXPECT_EQ(part_of(total, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}).reading.status(),
             results::Status::unresolved);
 }
 

@@ -19,8 +19,8 @@ std::vector<std::string> names_of(const Plan& plan) {
   std::vector<std::string> names;
   names.reserve(plan.jobs.size());
   for (const Job& job : plan.jobs) {
-    names.push_back(
-        fmt::format("{} {} {}/{}", job.scenario->name, job.runtime, job.sizes.goroutines, job.sizes.procs));
+    names.push_back(fmt::format("{} {} {}/{}", job.scenario->name, job.subject->runtime().name,
+                                job.sizes.goroutines, job.sizes.procs));
   }
   return names;
 }
@@ -33,7 +33,7 @@ TEST(Plan, DefaultsToOneJobOnTheBestCpu) {
   const Plan plan = make_plan({}, kMachine);
   EXPECT_THAT(names_of(plan), ElementsAre("chan-pingpong gmp 2/1"));
   EXPECT_THAT(plan.jobs.at(0).cpus, ElementsAre(5));
-  EXPECT_EQ(plan.jobs.at(0).arch, instruments::native_arch());
+  EXPECT_EQ(plan.jobs.at(0).subject->arch(), instruments::native_arch());
 }
 
 TEST(Plan, PutsJobsOfOneSizeSideBySideAndNotesWhatItSkips) {

@@ -5,8 +5,6 @@
 
 #include <csignal>
 
-#include "probes/collect/launch.hpp"
-
 namespace probes {
 namespace {
 
@@ -40,14 +38,6 @@ TEST(Process, AWorkerThatHangsIsEnded) {
 TEST(Process, ReadsMoreThanAPipeHoldsFromBothStreams) {
   EXPECT_EQ(Process(script("head -c 300000 /dev/zero >&2; head -c 300000 /dev/zero"), 60s).finish().size(),
             300'000U);
-}
-
-TEST(Records, AreLinesOfANameAndNumbers) {
-  const Records records("batch 1 2\nstep 7\nbatch 3 4\n");
-  EXPECT_THAT(records.all("batch", 2), ElementsAre(ElementsAre(1, 2), ElementsAre(3, 4)));
-  EXPECT_THAT([&] { std::ignore = records.all("batch", 3); }, fails_with("cut short"));
-  EXPECT_THAT([&] { std::ignore = records.one("batch", 2); }, fails_with("not one"));
-  EXPECT_THAT([] { Records("batch 1 -2\n"); }, fails_with("no record"));
 }
 
 }  // namespace

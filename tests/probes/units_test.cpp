@@ -15,7 +15,7 @@ void expect_one_switch_for_each_unit(Wishes wishes) {
   wishes.scenarios = {"all"};
   const Resources resources = resources_here();
   Plan plan = make_plan(wishes, resources);
-  add_go_programs(plan, wishes);
+  prepare_subjects(plan);
   int checked = 0;
   for (const Job& job : plan.jobs) {
     if (job.has_phases() && !job.scenario->timing_dependent && job.sizes.goroutines < 10) {
@@ -23,7 +23,7 @@ void expect_one_switch_for_each_unit(Wishes wishes) {
       // run.
       const bool uneven = job.scenario->name == "yield";
       EXPECT_NEAR(switches_per_unit(job, uneven ? 128 : 2), 1, uneven ? 0.03 : 0)
-          << job.description() << " " << job.runtime_version;
+          << job.description() << " " << job.subject->version();
       ++checked;
     }
   }

@@ -43,11 +43,13 @@ TEST(StampedWorker, StampsEveryPhaseOfEverySwitch) {
 TEST(SampledWorker, FindsTheSchedulerBelowMcall) {
   const Job job = job_for("yield");
   const instruments::Clock clock = instruments::calibrate_clock();
-  const Borders borders = borders_of(instruments::Program(plain_program(job)));
+  const Borders borders =
+      borders_of(instruments::Program(job.program(Probe::none)), job.subject->border_names());
   double scheduling = 0;
   double all = 0;
   for (int workers = 0; all < 300 && workers < 500; ++workers) {
-    for (const instruments::Sample& sample : run_timed_worker(job, clock, true).samples) {
+    for (const instruments::Sample& sample :
+         run_timed_worker(job, clock, true, job.program(Probe::none)).samples) {
       scheduling += borders.phase_of(sample) == kSchedule ? 1 : 0;
       ++all;
     }
@@ -63,7 +65,7 @@ TEST(LrSave, RunsItsVariantsOnArm64) {
   const std::vector<Figure> figures = time_lr_save(job_for("yield"), instruments::calibrate_clock(), floor);
   ASSERT_EQ(figures.size(), 2U);
   EXPECT_EQ(figures[1].metric, "alone_cycles");
-  EXPECT_EQ(figures[1].estimate.has_value(), figures[1].status == results::Status::ok);
+  EXPECT_EQ(figures[1].reading.estimate().has_value(), figures[1].reading.status() == results::Status::ok);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ struct Sample {
   // The outermost return address on the scheduler's stack, which tells how that stack was entered. It is 0 on
   // any other stack.
   std::uint64_t entry = 0;
-  bool asleep = false;  // blocked in a system call
+  std::uint64_t asleep = 0;  // 1 if blocked in a system call
 };
 
 // There is one sampler in a process.

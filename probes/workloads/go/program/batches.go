@@ -60,8 +60,9 @@ func runBatches(p plan, rounds, length uint64, w workload, begin func(index int)
 }
 
 func recordBatches(name string, batches []batch) {
+	record := table(name, "check chain empty work units")
 	for _, b := range batches {
-		record(name, b.check, b.chain, b.empty, b.work, b.units)
+		record(b.check, b.chain, b.empty, b.work, b.units)
 	}
 }
 

@@ -1,4 +1,4 @@
-// The worker for real Go. It takes the same key=value arguments and prints the same records as the C++ worker.
+// The worker for real Go. It follows probes/workers/protocol.hpp, as the C++ workers do.
 package main
 
 import (
@@ -36,19 +36,25 @@ func number(key string) uint64 {
 	return value
 }
 
-func record(name string, numbers ...uint64) {
-	records = append(records, name...)
-	for _, value := range numbers {
-		records = strconv.AppendUint(append(records, ' '), value, 10)
+// table names a table's columns, and returns the function that records a row of it.
+func table(name, columns string) func(numbers ...uint64) {
+	records = append(records, "#"+name+" "+columns+"\n"...)
+	return func(numbers ...uint64) {
+		records = append(records, name...)
+		for _, value := range numbers {
+			records = strconv.AppendUint(append(records, ' '), value, 10)
+		}
+		records = append(records, '\n')
 	}
-	records = append(records, '\n')
 }
+
+func recordNumber(name string, value uint64) { table(name, "value")(value) }
 
 func recordResidentBytes() {
 	status, _ := os.ReadFile("/proc/self/status")
 	if _, rest, found := bytes.Cut(status, []byte("RssAnon:")); found {
 		if kibibytes, err := strconv.ParseUint(string(bytes.Fields(rest)[0]), 10, 64); err == nil {
-			record("resident", kibibytes*1024)
+			recordNumber("resident", kibibytes*1024)
 		}
 	}
 }
@@ -70,7 +76,7 @@ func beStepped(w workload) {
 	w.run(2)
 	shorter := w.unitsIn(rounds)
 	longer := w.unitsIn(2 * rounds)
-	record("step", uint64(syscall.Gettid()), longer-shorter)
+	table("step", "thread units")(uint64(syscall.Gettid()), longer-shorter)
 	syscall.RawSyscall(syscall.SYS_WRITE, 1, uintptr(unsafe.Pointer(&records[0])), uintptr(len(records)))
 	syscall.Tgkill(syscall.Getpid(), syscall.Gettid(), syscall.SIGSTOP)
 	for segment := uint64(1); segment <= segments; segment++ {
@@ -92,7 +98,7 @@ func drive(run func(rounds uint64), units func() uint64) {
 	case "step":
 		beStepped(w)
 	default:
-		record("units", w.unitsIn(number("rounds")))
+		recordNumber("units", w.unitsIn(number("rounds")))
 		recordResidentBytes()
 	}
 }

@@ -135,13 +135,14 @@ func takeSamples(p plan, rounds uint64, w workload) {
 	batches := runBatches(p, rounds, number("sampled_ticks"), w, begin, end)
 	running.stop()
 
+	record := table("sample", "batch thread pc entry asleep")
 	for index, s := range samples {
 		if uint64(index) < atomic.LoadUint64(&sampleCount) {
-			record("sample", s.batch, s.thread, s.pc, s.entry, s.asleep)
+			record(s.batch, s.thread, s.pc, s.entry, s.asleep)
 		}
 	}
 	recordBatches("sampled", batches)
 	if running.problem != 0 {
-		record("sampler_error", uint64(running.problem))
+		recordNumber("sampler_error", uint64(running.problem))
 	}
 }

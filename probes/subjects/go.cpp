@@ -1,0 +1,103 @@
+#include "probes/subjects/go.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "probes/subjects/go_toolchain.hpp"
+
+namespace probes {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Go final : public Subject {
+ public:
+  Go(const workloads::Runtime& runtime, std::string arch, std::string label, std::string toolchain)
+      : Subject(runtime, std::move(arch), std::move(label)), toolchain_(std::move(toolchain)) {}
+
+  [[nodiscard]] std::optional<std::string> problem() const override {
+    if (!runs_under_qemu(arch())) return std::nullopt;
+    return fmt::format("go cannot be measured on {} under qemu-user", arch());
+  }
+
+  // With several Ps, a Go program cannot see which of its operations parked.
+  [[nodiscard]] std::string_view per(const workloads::Scenario& scenario,
+                                     const workloads::Sizes& sizes) const override {
+    return sizes.procs > 1 ? "operation" : scenario.per;
+  }
+
+  [[nodiscard]] const BorderNames& border_names() const override {
+    static const BorderNames names{
+        .leaving = {"runtime.mcall", "runtime.morestack", "runtime.morestack_noctxt"},
+        .preempting = {"runtime.asyncPreempt"},
+        .resuming = {"runtime.gogo", "gogo"},
+        .helping = {"runtime.save_g"},
+        .touching = {"main.touch"},
+        .mark = "main.stepMark"};
+    return names;
+  }
+
+  void prepare() override { program_ = std::make_unique<GoProgram>(toolchain_); }
+
+  [[nodiscard]] std::string version() const override { return program_->version(); }
+
+  [[nodiscard]] std::optional<std::string> lacks(Probe probe) const override {
+    if (probe == Probe::none) return std::nullopt;
+    if (probe == Probe::stamps || probe == Probe::known_answer) {
+      return "stamps would need a changed Go runtime, and yours runs as it is";
+    }
+    return "only the built-in runtime has this probe at its phase borders";
+  }
+
+  [[nodiscard]] std::vector<fs::path> programs(Probe /*probe*/) const override {
+    return program_->link_orders();
+  }
+
+  [[nodiscard]] Command command(const fs::path& program, const workloads::Sizes& sizes) const override {
+    Command command;
+    command.argv = {program.string()};
+    // Settings meant for other programs would change the figures without a trace in the results.
+    command.environment = {{"GODEBUG", {}},
+                           {"GOGC", {}},
+                           {"GOMEMLIMIT", {}},
+                           {"GOTRACEBACK", {}},
+                           {"GOMAXPROCS", std::to_string(sizes.procs)}};
+    return command;
+  }
+
+ private:
+  std::string toolchain_;
+  std::unique_ptr<GoProgram> program_;
+};
+
+// The label and the path. A path that exists is taken whole, even with an = in it.
+std::pair<std::string, std::string> split_toolchain(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  std::error_code ignored;
+  const bool labelled = equals != std::string::npos && !std::filesystem::exists(argument, ignored);
+  const std::string path = labelled ? argument.substr(equals + 1) : argument;
+  if (path.empty()) {
+    throw std::invalid_argument(fmt::format("--go: '{}' names no toolchain; write [LABEL=]PATH", argument));
+  }
+  // A shell does not expand the ~ in base=~/go/bin/go unless it is bash.
+  const char* home = std::getenv("HOME");
+  return {labelled ? argument.substr(0, equals) : "",
+          path.starts_with("~/") && home != nullptr ? home + path.substr(1) : path};
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<Subject>> go_subjects(const workloads::Runtime& runtime, const std::string& arch,
+                                                  const std::vector<std::string>& toolchains) {
+  std::vector<std::shared_ptr<Subject>> subjects;
+  for (const std::string& argument : toolchains) {
+    const auto [label, path] = split_toolchain(argument);
+    subjects.push_back(std::make_shared<Go>(runtime, arch, label, path));
+  }
+  if (subjects.empty()) subjects.push_back(std::make_shared<Go>(runtime, arch, "", ""));
+  return subjects;
+}
+
+}  // namespace probes
