@@ -11,7 +11,7 @@
 #include "cmd/commands.hpp"
 #include "cmd/files.hpp"
 #include "cmd/output.hpp"
-#include "results/compare/comparison.hpp"
+#include "results/compare/compare.hpp"
 #include "results/model/text.hpp"
 
 namespace cmd {
@@ -40,6 +40,10 @@ class Compare {
         .add_option("--by", by_, "What makes a side: file (default), or label, which pools each label's runs")
         ->type_name("file|label");
     command
+        .add_option("--against", against_,
+                    "What each side is set against: the first (default), or the previous one")
+        ->type_name("first|previous");
+    command
         .add_option("--metric", metric_,
                     "What to judge, such as ns or instructions (default: cycles on one CPU model, else ns)")
         ->type_name("METRIC");
@@ -54,6 +58,9 @@ class Compare {
     const std::string by = results::lower_case(by_);
     if (by != "file" && by != "label")
       throw std::invalid_argument("--by takes file or label, not '" + by_ + "'");
+    const std::string against = results::lower_case(against_);
+    if (against != "first" && against != "previous")
+      throw std::invalid_argument("--against takes first or previous, not '" + against_ + "'");
     if (command.count("--metric") > 0 && metric_.empty())
       throw std::invalid_argument("--metric names no metric");
     // An unset variable in a script must not switch the gate off.
@@ -62,7 +69,8 @@ class Compare {
     output_.prepare(paths_);
 
     results::Comparison comparison =
-        results::compare(by == "label" ? sides_by_label() : sides_by_file(), metric_);
+        results::compare(by == "label" ? sides_by_label() : sides_by_file(), metric_,
+                         against == "first" ? results::Against::first : results::Against::previous);
     if (gated) comparison.gate = results::gate_of(comparison, limit);
     output_.write(comparison);
     if (!gated || comparison.gate->outcome() == results::Gate::pass) return;
@@ -95,6 +103,7 @@ class Compare {
 
   std::vector<std::string> paths_;
   std::string by_ = "file";
+  std::string against_ = "first";
   std::string metric_;
   std::string fail_above_;
   OutputOf<const results::Comparison&, results::comparison_formats> output_;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cmd/commands.hpp"
-#include "results/formats/writers.hpp"
+#include "results/writers.hpp"
 
 namespace cmd {
 

@@ -1,5 +1,6 @@
 find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
+find_package(Utf8proc REQUIRED)
 find_file(GMPBENCH_CHART_JS NAMES chart.min.js chart.umd.js PATHS /usr/share/javascript/chart.js
   NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH DOC "Chart.js 3 or 4, as in Debian's libjs-chart.js")
 
@@ -19,7 +20,7 @@ configure_file(views/page/assets.cpp.in assets.cpp @ONLY)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(results STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
-target_link_libraries(results PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(results PRIVATE fmt::fmt Boost::headers nlohmann_json::nlohmann_json Utf8proc::Utf8proc)
 
 find_package(Protozero REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -44,12 +44,20 @@ std::vector<Export> exports_of(std::span<const Run> runs) {
   return exports;
 }
 
-std::vector<std::vector<Pooled>> measured_phases(const Cohort& cohort) {
-  std::vector<Pooled> figures;
+Exported exported_figures(const Cohort& cohort) {
+  std::vector<Pooled> sound;
+  Exported exported;
   for (const auto& [phase, metric] : cohort.figures()) {
-    if (Pooled figure = cohort.pooled(phase, metric); figure.measured()) figures.push_back(std::move(figure));
+    Pooled figure = cohort.pooled(phase, metric);
+    if (!figure.measured()) continue;
+    if (figure.row->reading.status() == Status::ok) {
+      sound.push_back(std::move(figure));
+    } else {
+      exported.disturbed = figure.row->reading.reason();
+    }
   }
-  return group_by(figures, [](const Pooled& figure) { return std::string_view(figure.row->phase); });
+  exported.phases = group_by(sound, [](const Pooled& figure) { return std::string_view(figure.row->phase); });
+  return exported;
 }
 
 }  // namespace results

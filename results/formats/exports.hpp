@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "results/compare/cohort.hpp"
+#include "results/model/cohort.hpp"
 
 namespace results {
 
@@ -20,7 +20,11 @@ std::vector<Export> exports_of(std::span<const Run> runs);
 // Percent-encodes all but letters, digits and . _ + -
 std::string name_part(std::string_view text);
 
-// The cohort's figures that have a value, a group for each phase.
-std::vector<std::vector<Pooled>> measured_phases(const Cohort& cohort);
+// The tools that read these formats show no status, so they get only the figures that are `ok`.
+struct Exported {
+  std::vector<std::vector<Pooled>> phases;  // a group for each phase
+  std::string_view disturbed;               // the reason, if figures were left out as disturbed
+};
+Exported exported_figures(const Cohort& cohort);
 
 }  // namespace results

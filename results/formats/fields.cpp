@@ -2,7 +2,6 @@
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -12,10 +11,10 @@ namespace results {
 namespace {
 
 // The shortest text that reads back as the same number.
-std::string number_text(const Value& value, std::string_view if_absent) {
+std::string number_text(const Value& value) {
   if (const auto* count = std::get_if<std::uint64_t>(&value)) return std::to_string(*count);
   const auto& number = std::get<std::optional<double>>(value);
-  return number && std::isfinite(*number) ? fmt::format(FMT_COMPILE("{}"), *number) : std::string(if_absent);
+  return number && std::isfinite(*number) ? fmt::format(FMT_COMPILE("{}"), *number) : "";
 }
 
 // A spreadsheet runs a cell that starts so, even after spaces or inside quotes.
@@ -38,19 +37,6 @@ std::string csv_text(std::string_view raw) {
   if (text.find_first_of(",\";") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-std::string json_text(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : valid_utf8(text)) {
-    if (static_cast<unsigned char>(c) < 0x20 || c == 0x7f || c == '<') {
-      quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
-      continue;
-    }
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c;
-  }
   return quoted + '"';
 }
 
@@ -89,48 +75,10 @@ std::string csv_line(const Fields& fields) {
   std::string line;
   for (const Field& field : fields) {
     const auto* text = std::get_if<std::string_view>(&field.value);
-    line.append(text ? csv_text(*text) : number_text(field.value, "")) += ',';
+    line.append(text ? csv_text(*text) : number_text(field.value)) += ',';
   }
   line.back() = '\n';
   return line;
-}
-
-std::string json_value(const Value& value) {
-  const auto* text = std::get_if<std::string_view>(&value);
-  return text ? json_text(*text) : number_text(value, "null");
-}
-
-std::string json_members(const Fields& fields) {
-  std::string text;
-  for (const Field& field : fields) {
-    text.append(text.empty() ? "\"" : ", \"").append(field.name).append("\": ") += json_value(field.value);
-  }
-  return text;
-}
-
-std::string json_object(const Facts& facts) {
-  std::vector<std::string> members;
-  for (const auto& [name, fact] : facts) {
-    std::string value;
-    if (const auto* flag = std::get_if<bool>(&fact)) value = *flag ? "true" : "false";
-    if (const auto* number = std::get_if<double>(&fact)) value = json_value(std::optional(*number));
-    if (const auto* text = std::get_if<std::string>(&fact)) value = json_text(*text);
-    members.push_back(json_text(name) + ": " + value);
-  }
-  return fmt::format("{{{}}}", fmt::join(members, ", "));
-}
-
-void add_json_line(std::string& text, std::string_view element) {
-  text.append(text.ends_with('[') ? "\n    " : ",\n    ") += element;
-}
-
-void end_json_lines(std::string& text) { text += text.ends_with('[') ? "]" : "\n  ]"; }
-
-std::string json_lines(std::span<const std::string> elements) {
-  std::string text = "[";
-  for (const std::string& element : elements) add_json_line(text, element);
-  end_json_lines(text);
-  return text;
 }
 
 }  // namespace results

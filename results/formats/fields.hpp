@@ -1,9 +1,8 @@
-// Flat records as CSV and JSON text.
+// Flat records, which CSV and JSON share, and their CSV text.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -28,20 +27,5 @@ Fields fields_of(const Row& row);
 
 std::string csv_header(const Fields& fields);
 std::string csv_line(const Fields& fields);
-
-// Never holds a `<`, so it is also safe inside a page's <script>.
-std::string json_value(const Value& value);
-
-// "name": value, ... with no braces.
-std::string json_members(const Fields& fields);
-
-std::string json_object(const Facts& facts);
-
-// A top-level member's array, with one element, already JSON, on each line.
-std::string json_lines(std::span<const std::string> elements);
-
-// The same in steps, after a "[", for an array too long to hold twice.
-void add_json_line(std::string& text, std::string_view element);
-void end_json_lines(std::string& text);
 
 }  // namespace results

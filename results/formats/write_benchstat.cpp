@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "results/formats/exports.hpp"
-#include "results/formats/writers.hpp"
+#include "results/formats/formats.hpp"
 #include "results/model/groups.hpp"
 #include "results/model/text.hpp"
 
@@ -14,12 +15,14 @@ namespace results {
 namespace {
 
 std::string unit_of(const Row& row) {
-  if (row.metric == "resident_bytes") return "resident-B/goroutine";
+  const Unit unit = metric_named(row.metric).unit;
+  if (unit == Unit::bytes) return "resident-B/goroutine";
   std::string name = row.metric;
   std::replace_if(
       name.begin(), name.end(), [](char c) { return c == '_' || c == ':'; }, '-');
   // Exactness is declared for a unit, so counts that vary need one of their own.
-  return (row.method == "stepped-partial" ? "mean-" : "") + name_part(name) + "/op";
+  return (row.method == "stepped-partial" ? "mean-" : "") + name_part(name) +
+         (unit == Unit::share ? "" : "/op");
 }
 
 // benchstat would read a name's last "-8" as GOMAXPROCS.
@@ -29,19 +32,30 @@ std::string last_part(std::string_view text) {
   return part;
 }
 
+// benchstat takes the median of a figure's lines, and drops a time of 0. The samples of a rare event are too
+// skewed for that, and those of a short phase hide the sampler's own error. The figure then stands for them.
+std::span<const double> lines_of(const Row& row) {
+  constexpr double tolerance = 0.02;
+  const Estimate& estimate = *row.reading.estimate();
+  const std::span figure(&estimate.value, 1);
+  const std::vector<double>& samples = row.reading.samples();
+  const Metric metric = metric_named(row.metric);
+  if (samples.empty() || (phase_named(row.phase).too_short_to_sample && metric.topic == Topic::loop))
+    return figure;
+  if (metric.is_time() && *std::min_element(samples.begin(), samples.end()) <= 0) return figure;
+  return std::abs(median(samples) - estimate.value) <= tolerance * estimate.value ? std::span(samples)
+                                                                                  : figure;
+}
+
 void add_phase(std::string& text, const std::string& stem, const std::vector<Pooled>& figures,
                std::set<std::string>& exact_units) {
   std::vector<std::string> lines;
-  bool disturbed = false;
   for (const Pooled& figure : figures) {
     const std::string unit = unit_of(*figure.row);
     if (figure.row->method == "stepped") exact_units.insert(unit);
-    disturbed |= figure.row->reading.status() == Status::disturbed;
     std::size_t line = 0;
     for (const Row* row : figure.used) {
-      for (const double sample : row->reading.samples().empty()
-                                     ? std::span(&row->reading.estimate()->value, 1)
-                                     : std::span(row->reading.samples())) {
+      for (const double sample : lines_of(*row)) {
         lines.resize(std::max(lines.size(), line + 1));
         lines[line++].append(fmt::format(FMT_COMPILE(" {} "), sample)) += unit;
       }
@@ -49,7 +63,6 @@ void add_phase(std::string& text, const std::string& stem, const std::vector<Poo
   }
   const std::string name =
       fmt::format("BenchmarkSwitch/scenario={}/phase={}", stem, last_part(figures.front().row->phase));
-  if (disturbed) text += "# disturbed " + name + '\n';
   for (const std::string& line : lines) text.append(name).append(" 1").append(line) += '\n';
 }
 
@@ -66,7 +79,14 @@ std::string write_benchstat(Runs runs, Style /*style*/) {
     text += fmt::format("goos: linux\ngoarch: {}\npkg: gmpbench\ncpu: {}\n", printable(row.arch),
                         printable(row.cpu_model));
     for (const Export& one : machine) {
-      for (const auto& phase : measured_phases(one.cohort)) add_phase(text, one.name, phase, exact_units);
+      const Exported figures = exported_figures(one.cohort);
+      if (const std::string_view caveat = caveat_of(one.cohort.about()); !caveat.empty())
+        text += fmt::format("# {}\n", caveat);
+      if (!figures.disturbed.empty()) {
+        text += fmt::format("# disturbed figures of {} are left out: {}\n", one.name,
+                            printable(figures.disturbed));
+      }
+      for (const auto& phase : figures.phases) add_phase(text, one.name, phase, exact_units);
     }
   }
   for (const std::string& unit : exact_units) text += "Unit " + unit + " assume=exact\n";

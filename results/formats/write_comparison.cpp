@@ -1,12 +1,10 @@
-// A comparison as a table, Markdown, CSV and JSON. docs/compare.md describes the columns.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+// A comparison as CSV and JSON. docs/compare.md describes the columns.
+#include <map>
 
-#include "results/compare/comparison.hpp"
-#include "results/formats/fields.hpp"
-#include "results/formats/writers.hpp"
+#include "results/formats/formats.hpp"
+#include "results/formats/json.hpp"
+#include "results/model/comparison.hpp"
 #include "results/model/groups.hpp"
-#include "results/views/views.hpp"
 
 namespace results {
 namespace {
@@ -49,70 +47,63 @@ Fields contrast_fields(std::string_view base_name, std::string_view name, const 
           {"judged", std::string_view(judged ? "yes" : "no")}};
 }
 
-// Every figure that the base or a side has. A measurement that one of them lacks is set against nothing.
+// Every figure that a side or its base has. A measurement that one of them lacks is set against nothing.
 template <typename Take>
 void for_each_contrast(const Comparison& comparison, Take take) {
-  const auto visit = [&](const Match& match, std::size_t side, const Cohort& cohort) {
-    auto figures = match.base.figures();
-    if (const auto own = cohort.figures(); own != figures) {
+  const auto visit = [&](const Entry& base, const Entry& entry, const auto& judged_metric_of) {
+    auto figures = base.cohort.figures();
+    if (const auto own = entry.cohort.figures(); own != figures) {
       figures.insert(figures.end(), own.begin(), own.end());
       figures = distinct(figures, [](const auto& figure) { return figure; });
     }
+    const Row& about = (entry.cohort.members.empty() ? base : entry).cohort.about();
     for (const auto& [phase, metric] : figures) {
-      take(contrast_fields(comparison.sides.front().name, comparison.sides[side].name,
-                           (cohort.members.empty() ? match.base : cohort).about(), phase, metric,
-                           {match, cohort, phase, metric}, metric == match.metric));
+      take(contrast_fields(comparison.sides[base.side].name, comparison.sides[entry.side].name, about, phase,
+                           metric, {base.cohort, entry.cohort, phase, metric},
+                           metric == judged_metric_of(phase)),
+           about);
     }
   };
   const auto visit_sides = [&](const Match& match) {
-    for (std::size_t side = 1; side < comparison.sides.size(); ++side) {
+    std::map<std::string_view, std::string_view> judged;
+    const auto judged_metric_of = [&](std::string_view phase) {
+      const auto [known, is_new] = judged.try_emplace(phase);
+      return is_new ? known->second = judged_metric(match, phase) : known->second;
+    };
+    const Entry* base = &match.first;
+    if (base->side > 0)
+      visit({comparison.against == Against::first ? 0 : base->side - 1, {}}, *base, judged_metric_of);
+    if (base->side > 0 && comparison.against == Against::first) return;
+    for (std::size_t side = base->side + 1; side < comparison.sides.size(); ++side) {
+      const Entry absent{side, {}};
       const Entry* entry = match.of_side(side);
-      entry != nullptr ? visit(match, side, entry->cohort) : visit(match, side, {});
+      visit(*base, entry != nullptr ? *entry : absent, judged_metric_of);
+      if (entry != nullptr && comparison.against == Against::previous) base = entry;
     }
   };
   for (const Match& match : comparison.matches) visit_sides(match);
-  for (const Entry& entry : comparison.unmatched) {
-    entry.side == 0 ? visit_sides({entry.cohort, {}, {}}) : visit({}, entry.side, entry.cohort);
-  }
+  for (const Entry& entry : comparison.unmatched) visit_sides({entry, {}, {}, comparison.against});
 }
 
-std::string json_gate(const std::optional<Gate>& gate) {
-  if (!gate) return "null";
+Json json_gate(const std::optional<Gate>& gate) {
+  if (!gate) return nullptr;
   constexpr std::string_view outcomes[] = {"pass", "regression", "undecided"};
-  std::vector<std::string> findings;
+  Json findings = Json::array();
   for (const Finding& finding : gate->findings) {
-    findings.push_back(
-        "{" +
-        json_members({{"outcome", outcomes[finding.regression ? Gate::regression : Gate::undecided]},
-                      {"text", finding.text}}) +
-        "}");
+    findings.push_back({{"outcome", outcomes[finding.regression ? Gate::regression : Gate::undecided]},
+                        {"text", finding.text}});
   }
-  return fmt::format(R"({{{}, "findings": {}}})",
-                     json_members({{"limit", std::optional(gate->limit)},
-                                   {"outcome", outcomes[gate->outcome()]},
-                                   {"passed", std::uint64_t{gate->passed}}}),
-                     json_lines(findings));
-}
-
-Document comparison_view(const Comparison& comparison) {
-  Document document = comparison_head(comparison);
-  add_contrasts(document, comparison);
-  return document;
+  return {{"limit", json_of(gate->limit)},
+          {"outcome", outcomes[gate->outcome()]},
+          {"passed", gate->passed},
+          {"findings", findings}};
 }
 
 }  // namespace
 
-std::string write_comparison_table(const Comparison& comparison, Style style) {
-  return terminal_text(comparison_view(comparison), style.colour);
-}
-
-std::string write_comparison_markdown(const Comparison& comparison, Style /*style*/) {
-  return markdown_text(comparison_view(comparison));
-}
-
 std::string write_comparison_csv(const Comparison& comparison, Style /*style*/) {
   std::string text;
-  for_each_contrast(comparison, [&text](const Fields& fields) {
+  for_each_contrast(comparison, [&text](const Fields& fields, const Row& /*about*/) {
     if (text.empty()) text = csv_header(fields);
     text += csv_line(fields);
   });
@@ -120,23 +111,25 @@ std::string write_comparison_csv(const Comparison& comparison, Style /*style*/) 
 }
 
 std::string write_comparison_json(const Comparison& comparison, Style /*style*/) {
-  std::vector<std::string> sides;
+  JsonDocument document;
+  document.add("comparison", 1);
+  document.add("against", comparison.against == Against::first ? "first" : "previous");
+  document.add_list("sides");
   for (const Side& side : comparison.sides) {
-    const auto models = distinct(
-        side.measurements, [](const Measurement& one) { return std::string_view(one.about().cpu_model); });
-    sides.push_back(
-        fmt::format(R"({{{}, "cpu_models": [{}]}})",
-                    json_members({{"name", side.name}, {"runs", std::uint64_t{runs_of(side).size()}}}),
-                    fmt::join(distinct(models, json_value), ", ")));
+    const auto models =
+        distinct(side.measurements, [](const Measurement& one) { return one.about().cpu_model; });
+    document.add_element({{"name", side.name}, {"runs", runs_of(side).size()}, {"cpu_models", models}});
   }
-  std::string text = fmt::format(
-      "{{\n  \"comparison\": 1,\n  \"sides\": {},\n  \"differences\": {},\n  \"gate\": {},\n  \"rows\": [",
-      json_lines(sides), json_lines(distinct(differences_of(comparison), json_value)),
-      json_gate(comparison.gate));
-  for_each_contrast(comparison,
-                    [&text](const Fields& fields) { add_json_line(text, "{" + json_members(fields) + "}"); });
-  end_json_lines(text);
-  return std::move(text) + "\n}\n";
+  document.add_list("differences");
+  for (const std::string& sentence : comparison.differences) document.add_element(sentence);
+  document.add("gate", json_gate(comparison.gate));
+  document.add_list("rows");
+  for_each_contrast(comparison, [&document](const Fields& fields, const Row& about) {
+    Json row = json_of(fields);
+    if (const std::string_view caveat = caveat_of(about); !caveat.empty()) row["note"] = caveat;
+    document.add_element(row);
+  });
+  return std::move(document).text();
 }
 
 }  // namespace results

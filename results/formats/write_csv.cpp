@@ -1,5 +1,5 @@
 #include "results/formats/fields.hpp"
-#include "results/formats/writers.hpp"
+#include "results/formats/formats.hpp"
 
 namespace results {
 

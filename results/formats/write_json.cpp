@@ -1,37 +1,28 @@
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
 
-#include "results/formats/fields.hpp"
-#include "results/formats/writers.hpp"
+#include "results/formats/formats.hpp"
+#include "results/formats/json.hpp"
+#include "results/model/meanings.hpp"
 
 namespace results {
 namespace {
 
-std::string json_row(const Row& row) {
-  std::string text = "{" + json_members(fields_of(row)) + ", \"samples\": [";
-  for (const double sample : row.reading.samples()) {
-    if (std::isfinite(sample))
-      text.append(text.ends_with('[') ? "" : ", ") += json_value(std::optional(sample));
-  }
-  text += ']';
-  if (!row.reading.reason().empty()) text += ", " + json_members({{"reason", row.reading.reason()}});
-  if (row.quiet_floor) text += ", " + json_members({{"quiet_floor", row.quiet_floor}});
-  if (!row.distribution.empty()) {
-    text += ", \"distribution\": [";
-    for (const Percentile& point : row.distribution)
-      text += fmt::format("{}[{}, {}]", text.ends_with('[') ? "" : ", ", point.share, point.ns);
-    text += ']';
+Json json_row(const Row& row) {
+  Json json = json_of(fields_of(row));
+  json["samples"] = json_list(row.reading.samples());
+  if (!row.reading.reason().empty()) json["reason"] = row.reading.reason();
+  if (const std::string_view caveat = caveat_of(row); !caveat.empty()) json["note"] = caveat;
+  if (row.quiet_floor) json["quiet_floor"] = json_of(row.quiet_floor);
+  for (const Percentile& point : row.distribution) {
+    json["distribution"].push_back(Json::array({json_of(point.share), json_of(point.ns)}));
   }
   if (const auto& old = row.withdrawn) {
-    text += fmt::format(", {}, \"withdrawn_samples\": [{}]",
-                        json_members({{"withdrawn_value", std::optional(old->estimate.value)},
-                                      {"withdrawn_low", old->estimate.low},
-                                      {"withdrawn_high", old->estimate.high}}),
-                        fmt::join(old->samples, ", "));
+    json["withdrawn_value"] = json_of(old->estimate.value);
+    json["withdrawn_low"] = json_of(old->estimate.low);
+    json["withdrawn_high"] = json_of(old->estimate.high);
+    json["withdrawn_samples"] = json_list(old->samples);
   }
-  return text + '}';
+  return json;
 }
 
 Facts shared_facts(Runs runs, Facts Run::*kind) {
@@ -45,31 +36,30 @@ Facts shared_facts(Runs runs, Facts Run::*kind) {
   return shared;
 }
 
-// Several runs still make one document with one list of rows. This says how many of them are each run's.
-std::string json_runs(Runs runs) {
-  std::vector<std::string> entries;
-  for (const Run& run : runs) {
-    entries.push_back(fmt::format(R"({{"tool": {}, "machine": {}, "complete": {}, "rows": {}}})",
-                                  json_object(run.tool), json_object(run.machine), run.complete,
-                                  run.rows.size()));
-  }
-  return json_lines(entries);
-}
-
 }  // namespace
 
 std::string write_json(Runs runs, Style /*style*/) {
-  std::string text =
-      fmt::format("{{\n  \"schema\": {},\n  \"tool\": {},\n  \"machine\": {},\n  \"complete\": {},\n", schema,
-                  json_object(shared_facts(runs, &Run::tool)), json_object(shared_facts(runs, &Run::machine)),
-                  std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.complete; }));
-  if (runs.size() > 1) text += "  \"runs\": " + json_runs(runs) + ",\n";
-  text += "  \"results\": [";
-  for (const Run& run : runs) {
-    for (const Row& row : run.rows) add_json_line(text, json_row(row));
+  JsonDocument document;
+  document.add("schema", schema);
+  document.add("tool", json_of(shared_facts(runs, &Run::tool)));
+  document.add("machine", json_of(shared_facts(runs, &Run::machine)));
+  document.add("complete",
+               std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.complete; }));
+  // Several runs still make one list of rows. This says how many of them are each run's.
+  if (runs.size() > 1) {
+    document.add_list("runs");
+    for (const Run& run : runs) {
+      document.add_element({{"tool", json_of(run.tool)},
+                            {"machine", json_of(run.machine)},
+                            {"complete", run.complete},
+                            {"rows", run.rows.size()}});
+    }
   }
-  end_json_lines(text);
-  return std::move(text) + "\n}\n";
+  document.add_list("results");
+  for (const Run& run : runs) {
+    for (const Row& row : run.rows) document.add_element(json_row(row));
+  }
+  return std::move(document).text();
 }
 
 }  // namespace results

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
-
+#include <stdexcept>
 #include <tuple>
 
 #include "results/model/groups.hpp"
@@ -15,8 +16,39 @@
 namespace results {
 namespace {
 
+// A version such as go1.26.3 names its runtime too.
 std::string short_runtime_title(const Row& row) {
-  return row.runtime == "go" && row.runtime_version.starts_with("go") ? row.runtime_version : row.runtime;
+  return row.runtime_version.starts_with(row.runtime) ? row.runtime_version : row.runtime;
+}
+
+auto measurement_key(const Row* row) {
+  return std::pair(Workload(*row), std::tie(row->runtime, row->runtime_version, row->arch, row->label,
+                                            row->cpu_model, row->run_id));
+}
+
+// The fullest copy, with the rows that only the others have.
+Run merged(std::vector<Run*> copies) {
+  std::stable_sort(copies.begin(), copies.end(),
+                   [](const Run* a, const Run* b) { return a->rows.size() > b->rows.size(); });
+  const auto key = [](const Row& row) {
+    return std::pair(measurement_key(&row), std::tie(row.phase, row.metric));
+  };
+  std::map<decltype(key(Row())), const Row*> seen;
+  std::vector<Row> more;
+  for (const Run* copy : copies) {
+    for (const Row& row : copy->rows) {
+      const auto [known, is_new] = seen.try_emplace(key(row), &row);
+      if (is_new && copy != copies.front()) more.push_back(row);
+      if (known->second->reading.value() == row.reading.value()) continue;
+      throw std::invalid_argument(fmt::format(
+          "run {} is given twice with different figures ({} {} of {}); leave one out, or give the edited "
+          "copy a run_id of its own",
+          shortened(row.run_id, 100), row.phase, row.metric, shortened(workload_title(row), 100)));
+    }
+  }
+  Run run = std::move(*copies.front());
+  std::move(more.begin(), more.end(), std::back_inserter(run.rows));
+  return run;
 }
 
 }  // namespace
@@ -42,15 +74,21 @@ bool Measurement::emulated() const {
                      [](const Row* row) { return row->reading.status() == Status::emulated; });
 }
 
+const Row* Measurement::failure() const {
+  const Row* total = find(name_of(kTotal), metrics::ns.name);
+  if (total == nullptr || total->reading.status() != Status::unavailable) return nullptr;
+  const auto is_timed = [](const Row* row) { return row->reading.estimate() && is_time(row->metric); };
+  return std::any_of(rows.begin(), rows.end(), is_timed) ? nullptr : total;
+}
+
 std::vector<Run> without_copies(std::vector<Run> runs) {
+  std::vector<Run*> all;
+  all.reserve(runs.size());
+  for (Run& run : runs) all.push_back(&run);
   std::vector<Run> kept;
-  std::map<std::string, std::vector<std::size_t>> by_id;
-  for (Run& run : runs) {
-    auto& namesakes = by_id[run.rows.empty() ? "" : run.rows.front().run_id];
-    if (std::any_of(namesakes.begin(), namesakes.end(), [&](std::size_t at) { return kept[at] == run; }))
-      continue;
-    namesakes.push_back(kept.size());
-    kept.push_back(std::move(run));
+  for (auto& copies :
+       group_by(all, [](const Run* run) { return run->rows.empty() ? "" : run->rows.front().run_id; })) {
+    kept.push_back(copies.size() == 1 ? std::move(*copies.front()) : merged(std::move(copies)));
   }
   return kept;
 }
@@ -59,12 +97,8 @@ std::vector<Measurement> measurements_of(const Run& run) {
   std::vector<const Row*> rows;
   rows.reserve(run.rows.size());
   for (const Row& row : run.rows) rows.push_back(&row);
-  const auto key = [](const Row* row) {
-    return std::pair(Workload(*row), std::tie(row->runtime, row->runtime_version, row->arch, row->label,
-                                              row->cpu_model, row->run_id));
-  };
   std::vector<Measurement> measurements;
-  for (auto& group : group_by(rows, key)) measurements.push_back({&run, std::move(group)});
+  for (auto& group : group_by(rows, measurement_key)) measurements.push_back({&run, std::move(group)});
   return measurements;
 }
 

@@ -42,11 +42,15 @@ struct Measurement {
   [[nodiscard]] std::optional<double> value(std::string_view phase, std::string_view metric) const;
   [[nodiscard]] std::string_view per() const;
   [[nodiscard]] bool emulated() const;
+
+  // The row that says why the workload was not timed at all, as when its worker failed; else null.
+  [[nodiscard]] const Row* failure() const;
 };
 
 using Measurements = std::span<const Measurement>;
 
-// A run that was given twice is still one run.
+// A run that was given twice, whole or in part, is still one run. Throws std::invalid_argument if the copies
+// disagree.
 std::vector<Run> without_copies(std::vector<Run> runs);
 
 // In the order in which they first appear, as are the groups below.

@@ -1,10 +1,10 @@
 #include "results/model/text.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <vector>
 
 namespace results {
@@ -12,22 +12,15 @@ namespace {
 
 struct Character {
   std::string_view bytes;
-  char32_t code;
+  utf8proc_int32_t code;  // a stray byte's own value
   bool valid;
 };
 
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const Character single{text.substr(0, 1), lead, lead < 0x80};
-  const std::size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-  if (lead < 0xc0 || lead > 0xf4 || text.size() < size) return single;
-  char32_t code = lead & (0x7f >> size);
-  for (const char byte : text.substr(1, size - 1)) {
-    if ((byte & 0xc0) != 0x80) return single;
-    code = code << 6 | (byte & 0x3f);
-  }
-  constexpr char32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (code < least[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return single;
+  utf8proc_int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                     static_cast<utf8proc_ssize_t>(text.size()), &code);
+  if (size <= 0) return {text.substr(0, 1), static_cast<unsigned char>(text.front()), false};
   return {text.substr(0, size), code, true};
 }
 
@@ -44,26 +37,17 @@ bool plain_ascii(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; });
 }
 
-struct Range {
-  char32_t first;
-  char32_t last;
-};
-
-constexpr Range controls[] = {{0, 0x1f},        {0x7f, 0x9f},     {0x61c, 0x61c},
-                              {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
-// The main blocks only. wcwidth would need a UTF-8 locale to be installed.
-constexpr Range combining[] = {{0x300, 0x36f}, {0x200b, 0x200d}, {0x20d0, 0x20ff}, {0xfe00, 0xfe0f}};
-constexpr Range wide[] = {{0x1100, 0x115f}, {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},   {0xf900, 0xfaff},
-                          {0xff00, 0xff60}, {0xffe0, 0xffe6}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd}};
-
-bool among(std::span<const Range> ranges, char32_t code) {
-  return std::any_of(ranges.begin(), ranges.end(),
-                     [code](Range range) { return code >= range.first && code <= range.last; });
+// Controls, line breaks, and the marks that reorder text.
+bool is_control(utf8proc_int32_t code) {
+  const utf8proc_property_t& property = *utf8proc_get_property(code);
+  if (property.category == UTF8PROC_CATEGORY_CF) {
+    return property.ignorable != 0 && property.bidi_class != UTF8PROC_BIDI_CLASS_BN;
+  }
+  return property.category == UTF8PROC_CATEGORY_CC || property.category == UTF8PROC_CATEGORY_ZL ||
+         property.category == UTF8PROC_CATEGORY_ZP;
 }
 
-std::size_t width_of(const Character& character) {
-  return among(combining, character.code) ? 0 : among(wide, character.code) ? 2 : 1;
-}
+std::size_t width_of(const Character& character) { return utf8proc_charwidth(character.code); }
 
 // The bytes that the leading characters take, of as many as fit in `width` columns.
 template <typename Iterator>
@@ -96,7 +80,7 @@ std::string printable(std::string_view text) {
   std::string result;
   for_each_character(text, [&](const Character& c) {
     const auto code = static_cast<std::uint32_t>(c.code);
-    if (c.valid && !among(controls, c.code)) {
+    if (c.valid && !is_control(c.code)) {
       result += c.bytes;
     } else {
       result += c.bytes.size() == 1 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);

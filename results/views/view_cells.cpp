@@ -75,6 +75,15 @@ std::vector<std::string_view> phases_of(Measurements measurements) {
   return phases;
 }
 
+bool is_present(Measurements measurements, std::string_view phase) {
+  return std::any_of(measurements.begin(), measurements.end(), [phase](const Measurement& one) {
+    return std::any_of(one.rows.begin(), one.rows.end(), [phase](const Row* row) {
+      return row->phase == phase &&
+             (row->reading.value() > 0.0 || row->reading.status() == Status::unresolved);
+    });
+  });
+}
+
 std::vector<std::string_view> other_metrics_of(Measurements measurements) {
   constexpr std::string_view fixed[] = {"ns",           "cycles",     "alone_ns",     "alone_cycles",
                                         "instructions", "locked_ops", "unfiltered_ns"};

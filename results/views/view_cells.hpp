@@ -26,6 +26,9 @@ Text status_cell(const Measurement& measurement);
 // The phases that have a figure, or an unresolved one, in any of the measurements.
 std::vector<std::string_view> phases_of(Measurements measurements);
 
+// False for a phase whose every figure is 0, as lr_save is where there is no link register.
+bool is_present(Measurements measurements, std::string_view phase);
+
 // The metrics with a figure that the views have no fixed column for: counters, memory and so on.
 std::vector<std::string_view> other_metrics_of(Measurements measurements);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "results/model/groups.hpp"
+#include "results/model/meanings.hpp"
 #include "results/model/text.hpp"
 #include "results/views/views.hpp"
 
@@ -75,6 +76,13 @@ void add_machines(Document& document, Measurements measurements) {
   }
   if (machines.size() > most_machines) {
     document.emplace_back(Text("and " + counted(machines.size() - most_machines, "more CPU")));
+  }
+}
+
+void add_caveats(Document& document, Measurements measurements) {
+  for (const std::string_view caveat :
+       distinct(measurements, [](const Measurement& one) { return caveat_of(one.about()); })) {
+    if (!caveat.empty()) document.emplace_back(Text(std::string(caveat) + ".", Tone::warning));
   }
 }
 

@@ -4,9 +4,18 @@
 #include <span>
 
 #include "results/model/measurement.hpp"
+#include "results/model/output.hpp"
 #include "results/views/document.hpp"
 
 namespace results {
+
+std::string write_table(Runs runs, Style style = {});
+std::string write_markdown(Runs runs, Style style = {});
+std::string write_html(Runs runs, Style style = {});
+
+std::string write_comparison_table(const Comparison& comparison, Style style = {});
+std::string write_comparison_markdown(const Comparison& comparison, Style style = {});
+std::string write_comparison_html(const Comparison& comparison, Style style = {});
 
 // Chooses among the views below by how much there is to show.
 Document overview(std::span<const Run> runs);
@@ -20,8 +29,6 @@ void add_side_by_side(Document& document, Measurements measurements);
 // One line for each measurement.
 void add_summary(Document& document, Measurements measurements);
 
-struct Comparison;
-
 // The gate's outcome, the sides, and what differs between them.
 Document comparison_head(const Comparison& comparison);
 
@@ -30,6 +37,9 @@ void add_contrasts(Document& document, const Comparison& comparison);
 
 // Where the measurements ran, a line for each CPU.
 void add_machines(Document& document, Measurements measurements);
+
+// What these measurements do not mean, where their names could mislead.
+void add_caveats(Document& document, Measurements measurements);
 
 // Why figures are missing or in doubt, each reason once.
 enum class Detail { full, summary };

@@ -14,7 +14,7 @@ TEST_F(Compare, OnlyAGateTurnsAVerdictIntoAnExitCode) {
   EXPECT_EQ(gmpbench("compare base.json slow.json").code, 0);
   EXPECT_EQ(gmpbench("compare base.json slow.json --fail-above 10").code, 0);
   EXPECT_EQ(gmpbench("compare slow.json base.json --fail-above 3%").code, 0);
-  EXPECT_EQ(gmpbench("compare base.json base.json --fail-above 3%").code, 0);
+  EXPECT_EQ(gmpbench("compare base.json base.json --fail-above 3%").code, 4);
   EXPECT_EQ(gmpbench("compare base.json slow.json --fail-above 6.1%").code, 4);
   EXPECT_EQ(gmpbench("compare base.json slow.json --fail-above 0 --metric Instructions").code, 0);
 }
@@ -24,7 +24,7 @@ TEST_F(Compare, ARegressionIsNamedAndEveryOutputIsStillWritten) {
       gmpbench("compare base.json slow.json --fail-above 3% --format json -o a.md -o a.csv -o a.html");
   EXPECT_EQ(outcome.code, 3);
   EXPECT_THAT(outcome.err, HasSubstr("schedule moved most"));
-  EXPECT_THAT(outcome.out, HasSubstr(R"("outcome": "regression")"));
+  EXPECT_THAT(outcome.out, HasSubstr(R"("outcome":"regression")"));
   EXPECT_THAT(read("a.md"), testing::StartsWith("**Regression above 3%"));
   EXPECT_THAT(read("a.csv"), HasSubstr(",slower,yes\n"));
   EXPECT_THAT(read("a.html"), HasSubstr("Regression above 3%"));
@@ -36,12 +36,12 @@ TEST_F(Compare, LostOutputIsNotAPass) {
 
 TEST_F(Compare, ARunGivenTwiceIsPooledOnce) {
   const auto outcome = shell("cp slow.json copy.json; gmpbench compare --by LABEL *.json --format json");
-  EXPECT_THAT(outcome.out, HasSubstr(R"({"name": "head", "runs": 1,)")) << outcome;
+  EXPECT_THAT(outcome.out, HasSubstr(R"({"name":"head","runs":1,)")) << outcome;
 }
 
 TEST_F(Compare, ShowsManySidesAsRows) {
   EXPECT_THAT(gmpbench("compare base.json base.json base.json slow.json").out,
-              testing::ContainsRegex("\nslow.json +424.0 +1.060× +1.056 to 1.064 +slower"));
+              testing::ContainsRegex("\nslow.json +424.0 +1.060× +0.004 +slower"));
 }
 
 TEST_F(Compare, RefusesWhatItCannotCompare) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/formats/writers.hpp"
+#include "results/writers.hpp"
 #include "tests/cmd/program.hpp"
 #include "tests/results/examples.hpp"
 

@@ -1,11 +1,11 @@
-#include "results/compare/comparison.hpp"
+#include "results/compare/compare.hpp"
 
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "results/formats/writers.hpp"
+#include "results/writers.hpp"
 #include "tests/results/examples.hpp"
 
 namespace {
@@ -21,11 +21,18 @@ using tests::run_of;
 using tests::with_times;
 using Runs = std::vector<results::Run>;
 
+Runs with_ids(Runs runs, const std::string& stem) {
+  for (results::Run& run : runs) {
+    for (results::Row& row : run.rows) row.run_id = stem + std::to_string(&run - runs.data());
+  }
+  return runs;
+}
+
 // Two files, "base" and "head".
 struct Pair {
   Pair(Runs base_runs, Runs head_runs, std::string_view metric = {})
-      : base(std::move(base_runs)),
-        head(std::move(head_runs)),
+      : base(with_ids(std::move(base_runs), "base")),
+        head(with_ids(std::move(head_runs), "head")),
         comparison(results::compare(
             {{"base", results::measurements_of(base)}, {"head", results::measurements_of(head)}}, metric)) {}
   Pair(const results::Run& base_run, const results::Run& head_run, std::string_view metric = {})
@@ -34,7 +41,7 @@ struct Pair {
   [[nodiscard]] results::Contrast contrast(std::string_view phase = "total",
                                            std::string_view metric = {}) const {
     const results::Match& match = comparison.matches.at(0);
-    return {match, match.others.at(0).cohort, phase, metric.empty() ? match.metric : metric};
+    return {match, match.others.at(0), phase, metric.empty() ? match.metric : metric};
   }
   [[nodiscard]] Gate gate(double limit = 0.03) const { return results::gate_of(comparison, limit); }
   [[nodiscard]] std::string table() const { return results::write_comparison_table(comparison); }
@@ -73,9 +80,9 @@ TEST(Comparison, JudgesCyclesOnOneCpuModel) {
   EXPECT_EQ(Pair(run_of(), run_of({.schedule = 101})).contrast().verdict, "no clear difference");
   EXPECT_EQ(Pair(run_of(), run_of({.gigahertz = 3})).contrast().verdict, "no clear difference");
   EXPECT_THAT(Pair(run_of(), run_of({.gigahertz = 2})).table(),
-              ContainsRegex("\ntotal ns +100.0 +200.0 +2.000× .* not judged\n"));
+              ContainsRegex("\n  ns +100.0 +200.0 +2.000× .* not judged\n"));
   EXPECT_THAT(Pair(run_of(), run_of({.schedule = 124})).table(),
-              ContainsRegex("\ntotal +400.0 +424.0 +1.060× +1.056 to 1.064 +slower\n"));
+              ContainsRegex("\ntotal +400.0 +424.0 +1.060× +0.004 +slower\n"));
 }
 
 TEST(Comparison, JudgesTimeAcrossModelsAndNeverCallsFewerFaster) {
@@ -84,7 +91,7 @@ TEST(Comparison, JudgesTimeAcrossModelsAndNeverCallsFewerFaster) {
   EXPECT_EQ(pair.contrast().verdict, "slower");
   EXPECT_EQ(pair.contrast("total", "cycles").verdict, "fewer");
   EXPECT_EQ(pair.contrast("total", "instructions").verdict, "fewer");
-  EXPECT_THAT(pair.table(), ContainsRegex("\ntotal unfiltered_ns +125.0 +218.8"));
+  EXPECT_THAT(pair.table(), ContainsRegex("\n  unfiltered_ns +125.0 +218.8"));
   const Pair emulated(run_of(), with_times(arm, Status::emulated));
   EXPECT_EQ(emulated.comparison.matches[0].metric, "instructions");
   EXPECT_THAT(emulated.table(), Not(ContainsRegex("× .*faster")));

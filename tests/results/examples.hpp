@@ -24,6 +24,7 @@ struct Example {
   double gigahertz = 4;
   double schedule_instructions = 440;  // the other phases have 560
   double floor = 0.08;
+  std::string version = "0.2.0";
 };
 
 inline results::Row row_of(const Example& example, const std::string& phase, const std::string& metric,
@@ -55,7 +56,7 @@ inline void set_reading(results::Row& row, const results::Estimate& estimate,
 }
 
 inline results::Run run_of(const Example& example = {}) {
-  results::Run run{{{"compiler", "GCC 12"}, {"version", "0.1.0"}},
+  results::Run run{{{"compiler", "GCC 12"}, {"version", example.version}},
                    {{"core_hz", example.gigahertz * 1e9}, {"quiet_floor", example.floor}, {"smt", "on"}},
                    true,
                    {}};
@@ -73,6 +74,9 @@ inline results::Run run_of(const Example& example = {}) {
   add("total", 300 + example.schedule, 560 + example.schedule_instructions);
   run.rows.push_back(row_of(example, "total", "unfiltered_ns",
                             1.25 * (300 + example.schedule) / example.gigahertz, 0.05, "timed"));
+  for (results::Row& row : run.rows) {
+    if (row.phase == "total" && example.version != "0.1.0") row.quiet_floor = example.floor;
+  }
   return run;
 }
 

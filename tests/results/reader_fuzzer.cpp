@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "results/compare/comparison.hpp"
+#include "results/compare/compare.hpp"
 #include "results/formats/reader.hpp"
-#include "results/formats/writers.hpp"
+#include "results/writers.hpp"
 
 namespace {
 

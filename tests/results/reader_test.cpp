@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "results/formats/writers.hpp"
 #include "results/model/measurement.hpp"
 #include "results/model/text.hpp"
+#include "results/writers.hpp"
 #include "tests/results/examples.hpp"
 #include "tests/results/property.hpp"
 
@@ -70,7 +70,7 @@ TEST(Reader, ReadsTheSameHoweverTheFileWasSaved) {
   for (const std::string& text :
        {stored, "\xef\xbb\xbf" + stored, replaced(stored, "\n", "\r\n"), "\n\n" + stored + " \t\n",
         Json::parse(stored).dump(), Json::parse(stored).dump(1, '\t', true),
-        replaced(stored, "\"goroutines\": 2", "\"goroutines\": 2.0e0")}) {
+        replaced(stored, "\"goroutines\":2", "\"goroutines\": 2.0e0")}) {
     EXPECT_EQ(read_runs(text), example) << text.substr(0, 200);
   }
 }

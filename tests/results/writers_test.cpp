@@ -1,4 +1,4 @@
-#include "results/formats/writers.hpp"
+#include "results/writers.hpp"
 
 #include <gmock/gmock.h>
 

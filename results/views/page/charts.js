@@ -2,8 +2,7 @@
 // point[metric][phase] = [value, low, high]. Users' text only ever goes into textContent or onto a canvas.
 'use strict';
 
-const points = JSON.parse(document.getElementById('points').textContent);
-const phases = {g_to_g0: 'g → g0', schedule: 'schedule', g0_to_g: 'g0 → g', outside: 'outside', touch: 'touch', idle: 'idle'};
+const {phases, points} = JSON.parse(document.getElementById('points').textContent);
 const mostBars = 120;
 const darkMode = matchMedia('(prefers-color-scheme: dark)');
 const narrow = matchMedia('(max-width: 600px)');

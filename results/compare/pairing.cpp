@@ -1,4 +1,4 @@
-#include "results/compare/comparison.hpp"
+#include "results/compare/compare.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -51,8 +51,9 @@ void pair_up(std::vector<Match>& matches, std::size_t side, std::vector<Cohort>&
   std::map<decltype(key(cohorts.front())), std::pair<std::vector<Match*>, std::vector<Cohort*>>> candidates;
   for (Cohort& cohort : cohorts) candidates[key(cohort)].second.push_back(&cohort);
   for (Match& match : matches) {
-    if (match.others.empty() || match.others.back().side != side)
-      candidates[key(match.base)].first.push_back(&match);
+    const Entry& last = match.others.empty() ? match.first : match.others.back();
+    if (last.side != side)
+      candidates[key((match.against == Against::first ? match.first : last).cohort)].first.push_back(&match);
   }
   for (const auto& [unused, found] : candidates) {
     if (found.first.size() != 1 || found.second.size() != 1) continue;
@@ -61,18 +62,23 @@ void pair_up(std::vector<Match>& matches, std::size_t side, std::vector<Cohort>&
   std::erase_if(cohorts, [](const Cohort& cohort) { return cohort.members.empty(); });
 }
 
-bool shares_total(const Match& match, std::string_view metric) {
-  const auto has_total = [metric](const Cohort& cohort) { return cohort.pooled("total", metric).measured(); };
-  return has_total(match.base) && std::any_of(match.others.begin(), match.others.end(),
-                                              [&](const Entry& entry) { return has_total(entry.cohort); });
+bool shares_total(const Match& match, const Metric& metric) {
+  const auto has_total = [&](const Entry& entry) {
+    return entry.cohort.pooled(name_of(kTotal), metric.name).measured();
+  };
+  return std::any_of(match.others.begin(), match.others.end(),
+                     [&](const Entry& entry) { return has_total(entry) && has_total(match.base_of(entry)); });
 }
 
 // Scenarios that mostly wait have no cycles, and emulated runs no times at all.
 std::string natural_metric(const Match& match) {
-  const auto like_base = [&](const Entry& entry) { return same_model(match.base, entry.cohort); };
-  if (std::all_of(match.others.begin(), match.others.end(), like_base) && shares_total(match, "cycles"))
-    return "cycles";
-  return !shares_total(match, "ns") && shares_total(match, "instructions") ? "instructions" : "ns";
+  const auto like_first = [&](const Entry& entry) { return same_model(match.first.cohort, entry.cohort); };
+  const bool one_model = std::all_of(match.others.begin(), match.others.end(), like_first);
+  for (const Metric& metric : {metrics::cycles, metrics::ns, metrics::instructions}) {
+    if ((one_model || metric.unit != Unit::cycles) && shares_total(match, metric))
+      return std::string(metric.name);
+  }
+  return std::string(metrics::ns.name);
 }
 
 std::string stored_metric(const Comparison& comparison, std::string_view wanted) {
@@ -100,33 +106,50 @@ std::string stored_metric(const Comparison& comparison, std::string_view wanted)
   throw std::invalid_argument(message);
 }
 
-// Only time makes one side faster: another CPU's cycles have another length, and instructions have none.
-bool measures_speed(std::string_view metric, bool one_model) {
-  return metric.ends_with("cycles") ? one_model && (is_time(metric) || metric == "perf:cycles")
-                                    : is_time(metric);
+// One run can measure other runtimes beside the toolchains that it compares, and they get a label too.
+std::vector<Side> take_bystanders(std::vector<Side>& sides) {
+  std::map<std::string_view, std::set<const Side*>> by_runtime;
+  for (const Side& side : sides) {
+    for (const Measurement& one : side.measurements) by_runtime[one.about().runtime].insert(&side);
+  }
+  const auto has_rival = [&](const Measurement& one) { return by_runtime[one.about().runtime].size() > 1; };
+  std::set<const Run*> comparing;
+  for (const Side& side : sides) {
+    for (const Measurement& one : side.measurements) {
+      if (has_rival(one)) comparing.insert(one.run);
+    }
+  }
+  const auto stands_by = [&](const Measurement& one) {
+    return !has_rival(one) && comparing.contains(one.run);
+  };
+  std::vector<Side> kept;
+  std::vector<Side> bystanders;
+  for (Side& side : sides) {
+    const auto& all = side.measurements;
+    (!all.empty() && std::all_of(all.begin(), all.end(), stands_by) ? bystanders : kept)
+        .push_back(std::move(side));
+  }
+  sides = std::move(kept);
+  return bystanders;
 }
 
-std::string_view verdict_of(const Pooled& base, const Pooled& other, bool speed) {
-  for (const Pooled* side : {&other, &base}) {
-    if (!side->measured())
-      return side->row == nullptr || side->row->reading.status() == Status::ok
-                 ? "missing"
-                 : name_of(side->row->reading.status());
+std::vector<Match> matches_of(Comparison& comparison) {
+  std::vector<Match> matches;
+  for (std::size_t side = 0; side < comparison.sides.size(); ++side) {
+    std::vector<Cohort> cohorts = titled_cohorts(comparison.sides[side]);
+    for (const Likeness like : rounds) {
+      if (side > 0 && !cohorts.empty()) pair_up(matches, side, cohorts, like);
+    }
+    for (Cohort& cohort : cohorts) {
+      // In a series, a workload may come in with a later side.
+      if (side == 0 || comparison.against == Against::previous) {
+        matches.push_back({{side, std::move(cohort)}, {}, {}, comparison.against});
+      } else {
+        comparison.unmatched.push_back({side, std::move(cohort)});
+      }
+    }
   }
-  if (!comparable(base, other)) return "different units";
-  if (base.row->reading.status() != Status::ok || other.row->reading.status() != Status::ok)
-    return "disturbed";
-  switch (standing(base, other, 1)) {
-    case Standing::below:
-      return speed ? "faster" : "fewer";
-    case Standing::above:
-      return speed ? "slower" : "more";
-    case Standing::level:
-      return speed ? "no clear difference" : "same";
-    case Standing::unclear:
-      break;
-  }
-  return "no clear difference";
+  return matches;
 }
 
 }  // namespace
@@ -140,36 +163,14 @@ std::vector<Side> sides_by_label(std::span<const Run> runs) {
   return sides;
 }
 
-std::vector<const Run*> runs_of(const Side& side) {
-  return distinct(side.measurements, [](const Measurement& one) { return one.run; });
-}
-
-bool is_complete(const Side& side) {
-  return std::all_of(side.measurements.begin(), side.measurements.end(),
-                     [](const Measurement& one) { return one.run->complete; });
-}
-
-const Entry* Match::of_side(std::size_t side) const {
-  const auto found = std::partition_point(others.begin(), others.end(),
-                                          [side](const Entry& entry) { return entry.side < side; });
-  return found != others.end() && found->side == side ? &*found : nullptr;
-}
-
-Comparison compare(std::vector<Side> sides, std::string_view metric) {
-  Comparison comparison{std::move(sides), {}, {}, !metric.empty(), {}};
-  std::vector<Match> matches;
-  for (Cohort& cohort : titled_cohorts(comparison.sides.at(0))) {
-    matches.push_back({std::move(cohort), {}, {}});
-  }
-  for (std::size_t side = 1; side < comparison.sides.size(); ++side) {
-    std::vector<Cohort> cohorts = titled_cohorts(comparison.sides[side]);
-    for (const Likeness like : rounds) {
-      if (!cohorts.empty()) pair_up(matches, side, cohorts, like);
-    }
-    for (Cohort& cohort : cohorts) comparison.unmatched.push_back({side, std::move(cohort)});
-  }
-  for (Match& match : matches) {
-    match.others.empty() ? comparison.unmatched.push_back({0, std::move(match.base)})
+Comparison compare(std::vector<Side> sides, std::string_view metric, Against against) {
+  Comparison comparison;
+  comparison.bystanders = take_bystanders(sides);
+  comparison.sides = std::move(sides);
+  comparison.metric_chosen = !metric.empty();
+  comparison.against = against;
+  for (Match& match : matches_of(comparison)) {
+    match.others.empty() ? comparison.unmatched.push_back(std::move(match.first))
                          : comparison.matches.push_back(std::move(match));
   }
   if (comparison.matches.empty()) refuse_strangers(comparison.sides);
@@ -180,13 +181,8 @@ Comparison compare(std::vector<Side> sides, std::string_view metric) {
   for (Match& match : comparison.matches) {
     match.metric = metric.empty() ? natural_metric(match) : chosen;
   }
+  comparison.differences = differences_of(comparison);
   return comparison;
 }
-
-Contrast::Contrast(const Match& match, const Cohort& cohort, std::string_view phase, std::string_view metric)
-    : base(match.base.pooled(phase, metric)),
-      other(cohort.pooled(phase, metric)),
-      ratio(ratio_of(base, other)),
-      verdict(verdict_of(base, other, measures_speed(metric, same_model(match.base, cohort)))) {}
 
 }  // namespace results

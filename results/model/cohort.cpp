@@ -1,4 +1,4 @@
-#include "results/compare/cohort.hpp"
+#include "results/model/cohort.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -73,17 +73,27 @@ double joint_t(const Pooled& base, const Pooled& other, double factor) {
 
 Pooled Cohort::pooled(std::string_view phase, std::string_view metric) const {
   Pooled pooled;
+  for (const Measurement& member : members) {
+    const Change* later = change_between(pooled.meaning, meaning_of(member, metric));
+    if (later != nullptr) pooled.meaning = later;
+  }
   std::vector<const Row*> disturbed;
   for (const Measurement& member : members) {
+    if (members.size() > 1 && meaning_of(member, metric) != pooled.meaning) {
+      ++pooled.left_out.older;
+      continue;
+    }
     const Row* row = member.find(phase, metric);
-    if (row == nullptr) continue;
     if (pooled.row == nullptr) pooled.row = row;
-    if (row->reading.value() && row->reading.status() == Status::ok) pooled.used.push_back(row);
-    if (row->reading.value() && row->reading.status() == Status::disturbed) disturbed.push_back(row);
+    if (row == nullptr || !row->reading.estimate()) {
+      ++pooled.left_out.without_value;
+    } else {
+      (row->reading.status() == Status::ok ? pooled.used : disturbed).push_back(row);
+    }
   }
   if (pooled.used.empty()) pooled.used.swap(disturbed);
   if (pooled.used.empty()) return pooled;
-  pooled.left_out = disturbed.size();
+  pooled.left_out.disturbed = disturbed.size();
   pooled.row = pooled.used.front();
   pooled.used.size() == 1 ? take_one_run(pooled) : pool_runs(pooled);
   return pooled;
@@ -120,7 +130,8 @@ bool same_model(const Cohort& a, const Cohort& b) {
 }
 
 bool comparable(const Pooled& base, const Pooled& other) {
-  return base.measured() && other.measured() && base.row->per == other.row->per;
+  return base.measured() && other.measured() && base.meaning == other.meaning &&
+         base.row->per == other.row->per;
 }
 
 Standing standing(const Pooled& base, const Pooled& other, double factor) {

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "results/compare/comparison.hpp"
+#include "results/compare/compare.hpp"
 #include "results/model/groups.hpp"
 #include "results/model/text.hpp"
 
@@ -20,6 +20,7 @@ struct Watched {
   const char* title;
   Facts Run::*facts;
   const char* key;
+  bool always_recorded = true;  // if so, its absence is a difference too
 };
 
 constexpr Watched watched[] = {{"compiler", &Run::tool, "compiler"},
@@ -28,7 +29,10 @@ constexpr Watched watched[] = {{"compiler", &Run::tool, "compiler"},
                                {"hypervisor", &Run::machine, "hypervisor"},
                                {"SMT", &Run::machine, "smt"},
                                {"governor", &Run::machine, "governor"},
-                               {"kernel", &Run::machine, "kernel"}};
+                               {"kernel", &Run::machine, "kernel"},
+                               {"page size", &Run::machine, "page_size", false},
+                               {"speculative store bypass", &Run::machine, "store_bypass", false},
+                               {"pair of CPUs", &Run::machine, "cpu_pair", false}};
 
 std::string abridged(std::vector<std::string> items, std::string_view separator) {
   if (items.size() > most_listed) {
@@ -91,28 +95,45 @@ std::string cycles_kind(const Measurement& one) {
   return total->method.ends_with("estimated") ? "estimated" : "counted";
 }
 
-// What pooling and the quiet check did to the judged totals.
+// What pooling, the quiet check and changes of meaning did to the judged totals.
 void add_conditions(std::vector<std::string>& lines, const Comparison& comparison) {
-  std::set<std::size_t> floors;
-  std::set<std::size_t> thinned;
+  // A sentence, as the words before and after the sides that it names.
+  std::map<std::pair<std::string, std::string>, std::set<std::size_t>> sentences;
+  const auto note_pool = [&](const Entry& entry, const Pooled& total) {
+    const auto& left_out = total.left_out;
+    for (const auto& [count, runs] : {std::pair(left_out.disturbed, "Disturbed runs"),
+                                      std::pair(left_out.without_value, "Runs that gave no total"),
+                                      std::pair(left_out.older, "Runs of an older gmpbench")}) {
+      if (count > 0 && total.measured())
+        sentences[{std::string(runs) + " were left out of the pool of ", "."}].insert(entry.side);
+    }
+  };
   for (const Match& match : comparison.matches) {
     for (const Entry& entry : match.others) {
-      const Contrast total(match, entry.cohort, "total", match.metric);
-      if (total.base.left_out > 0) thinned.insert(0);
-      if (total.other.left_out > 0) thinned.insert(entry.side);
-      if (floor_gap(match, entry.cohort, total)) floors.insert(entry.side);
+      const Entry& base = match.base_of(entry);
+      const Contrast total(match, entry, name_of(kTotal), match.metric);
+      note_pool(base, total.base);
+      note_pool(entry, total.other);
+      if (const Change* change = change_between(total.base.meaning, total.other.meaning)) {
+        sentences[{fmt::format("Old cannot be judged against new: since gmpbench {}, {}. Measure ",
+                               change->release, change->what),
+                   " again."}]
+            .insert((change == total.other.meaning ? base : entry).side);
+      } else if (floor_gap(match, entry, total)) {
+        sentences[{"Different quiet floor from the base's in ",
+                   ": one of the two had a busy neighbour throughout."}]
+            .insert(entry.side);
+      }
+      if (shared_row(total) != nullptr) {
+        sentences[{"The same run is in ", " and in its base, so it is set against itself."}].insert(
+            entry.side);
+      }
     }
   }
-  const auto names = [&](const std::set<std::size_t>& sides) {
-    return abridged(distinct(sides, [&](std::size_t side) { return comparison.sides[side].name; }), ", ");
-  };
-  if (!floors.empty()) {
-    lines.push_back(fmt::format(
-        "Different quiet floor from the base's in {}: one of the two had a busy neighbour throughout.",
-        names(floors)));
+  for (const auto& [words, sides] : sentences) {
+    const auto names = distinct(sides, [&](std::size_t side) { return comparison.sides[side].name; });
+    lines.push_back(words.first + abridged(names, ", ") + words.second);
   }
-  if (!thinned.empty())
-    lines.push_back(fmt::format("Disturbed runs were left out of the pool of {}.", names(thinned)));
 }
 
 }  // namespace
@@ -122,13 +143,13 @@ std::vector<std::string> differences_of(const Comparison& comparison) {
   for (const Watched& fact : watched) {
     add_difference(lines, comparison, fact.title, [&fact](const Measurement& one) {
       const std::string text = fact_text(one.run->*fact.facts, fact.key);
-      return text.empty() ? "not recorded" : text;
+      return text.empty() && fact.always_recorded ? "not recorded" : text;
     });
   }
   add_mitigations(lines, comparison);
   add_difference(lines, comparison, "kinds of cycles", cycles_kind);
   for (const std::string& runtime :
-       distinct(comparison.matches, [](const Match& match) { return match.base.about().runtime; })) {
+       distinct(comparison.matches, [](const Match& match) { return match.first.cohort.about().runtime; })) {
     add_difference(lines, comparison, "version of " + runtime, [&runtime](const Measurement& one) {
       return one.about().runtime == runtime ? one.about().runtime_version : "";
     });

@@ -1,12 +1,11 @@
-// One page that needs no network. The tables are written here; page/charts.js draws the charts from the data.
+// One page that needs no network. The tables are written here; charts.js draws the charts from the data.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "results/compare/comparison.hpp"
-#include "results/formats/fields.hpp"
-#include "results/formats/writers.hpp"
+#include "results/model/comparison.hpp"
 #include "results/model/groups.hpp"
 #include "results/model/text.hpp"
 #include "results/views/page/assets.hpp"
@@ -18,38 +17,66 @@ namespace {
 // More than this many tables in full would only make the page slow to open.
 constexpr std::size_t most_in_full = 200;
 
-std::string json_figures(const Cohort& cohort, std::string_view metric) {
-  std::vector<std::string> members;
-  const auto add = [&](std::string_view phase) {
-    const Pooled figure = cohort.pooled(phase, metric);
-    if (!figure.measured()) return;
-    members.push_back(fmt::format(R"("{}": [{}, {}, {}])", phase, json_value(figure.value()),
-                                  json_value(figure.estimate.low), json_value(figure.estimate.high)));
-  };
-  for (const PhaseInfo& phase : kParts) add(phase.name);
-  add("total");
-  return fmt::format(R"("{}": {{{}}})", metric, fmt::join(members, ", "));
+using Json = nlohmann::ordered_json;
+
+Json json_figure(const Pooled& figure) {
+  const auto bound = [](std::optional<double> number) { return number ? Json(*number) : Json(); };
+  return {figure.estimate.value, bound(figure.estimate.low), bound(figure.estimate.high)};
+}
+
+// The mean of the runs' latencies at each share. Runs that stored other shares than the first are left out.
+Json json_distribution(const Cohort& cohort) {
+  std::vector<const Row*> rows = cohort.pooled(name_of(kTotal), metrics::p50_ns.name).used;
+  Json points = Json::array();
+  if (rows.empty()) return points;
+  const std::vector<Percentile>& first = rows.front()->distribution;
+  std::erase_if(rows, [&first](const Row* row) {
+    return !std::equal(first.begin(), first.end(), row->distribution.begin(), row->distribution.end(),
+                       [](const Percentile& a, const Percentile& b) { return a.share == b.share; });
+  });
+  for (std::size_t at = 0; at < first.size(); ++at) {
+    double sum = 0;
+    for (const Row* row : rows) sum += row->distribution[at].ns;
+    points.push_back({first[at].share, sum / rows.size()});
+  }
+  return points;
 }
 
 // One cohort, for the charts. `variant` is what ran it.
-std::string json_point(const std::string& variant, const Cohort& cohort) {
+Json json_point(const std::string& variant, const Cohort& cohort) {
   const Row& row = cohort.about();
-  const Row* total = cohort.pooled("total", "ns").row;
-  return fmt::format(
-      "{{{}, {}, {}, {}}}",
-      json_members({{"variant", printable(variant)},
-                    {"scenario", printable(row.scenario)},
-                    {"goroutines", row.goroutines},
-                    {"procs", row.procs},
-                    {"buffer", row.buffer},
-                    {"working_set", row.working_set},
-                    {"per", printable(per_title(cohort.members.front().per()))},
-                    {"status", name_of(total != nullptr ? total->reading.status() : Status::ok)}}),
-      json_figures(cohort, "ns"), json_figures(cohort, "cycles"), json_figures(cohort, "instructions"));
+  const Row* total = cohort.pooled(name_of(kTotal), metrics::ns.name).row;
+  Json point{{"variant", printable(variant)},
+             {"scenario", printable(row.scenario)},
+             {"goroutines", row.goroutines},
+             {"procs", row.procs},
+             {"buffer", row.buffer},
+             {"working_set", row.working_set},
+             {"per", printable(per_title(cohort.members.front().per()))},
+             {"status", name_of(total != nullptr ? total->reading.status() : Status::ok)},
+             {"caveat", caveat_of(row)},
+             {"distribution", json_distribution(cohort)}};
+  for (const Metric& metric : {metrics::ns, metrics::cycles, metrics::instructions}) {
+    Json& figures = point[std::string(metric.name)] = Json::object();
+    for (const PhaseInfo& phase : std::span(kPhases).first(kTotal + 1)) {
+      const Pooled figure = cohort.pooled(phase.name, metric.name);
+      if (figure.measured()) figures[std::string(phase.name)] = json_figure(figure);
+    }
+  }
+  return point;
 }
 
-void add_points(std::vector<std::string>& points, const std::vector<Cohort>& cohorts,
-                const std::string& side) {
+// With no `<`, nothing in it can end the <script> that holds it.
+std::string chart_data(const Json& points) {
+  Json phases;
+  for (const PhaseInfo& phase : kParts) phases[std::string(phase.name)] = phase.title;
+  std::string text;
+  for (const char c : Json{{"phases", phases}, {"points", points}}.dump())
+    c == '<' ? text += "\\u003c" : text += c;
+  return text;
+}
+
+void add_points(Json& points, const std::vector<Cohort>& cohorts, const std::string& side) {
   std::vector<Measurement> firsts;
   firsts.reserve(cohorts.size());
   for (const Cohort& cohort : cohorts) firsts.push_back(cohort.members.front());
@@ -100,8 +127,7 @@ std::string measurements_section(Measurements all) {
   return text + left_out(all.size(), "measurement");
 }
 
-std::string page(std::string_view title, const Document& head, const std::vector<std::string>& points,
-                 const std::string& body) {
+std::string page(std::string_view title, const Document& head, const Json& points, const std::string& body) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -120,7 +146,7 @@ std::string page(std::string_view title, const Document& head, const std::vector
 </body>
 </html>
 )",
-                     title, assets::style, html_text(head), body, json_lines(points), assets::chart_library,
+                     title, assets::style, html_text(head), body, chart_data(points), assets::chart_library,
                      assets::script);
 }
 
@@ -131,7 +157,7 @@ std::string write_html(Runs runs, Style /*style*/) {
   Document head;
   add_machines(head, all);
   add_completeness(head, runs);
-  std::vector<std::string> points;
+  Json points = Json::array();
   add_points(points, cohorts_of(all, Models::apart), "");
   return page("What a goroutine switch costs", head, points,
               "<h2>Figures</h2>\n" + html_text(overview(runs)) +
@@ -140,7 +166,7 @@ std::string write_html(Runs runs, Style /*style*/) {
 }
 
 std::string write_comparison_html(const Comparison& comparison, Style /*style*/) {
-  std::vector<std::string> points;
+  Json points = Json::array();
   std::vector<const Run*> runs;
   for (const Side& side : comparison.sides) {
     add_points(points, cohorts_of(side.measurements, Models::pooled), side.name);

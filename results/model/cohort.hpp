@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "results/model/meanings.hpp"
 #include "results/model/measurement.hpp"
 #include "results/model/statistics.hpp"
 
@@ -15,7 +16,12 @@ namespace results {
 struct Pooled {
   const Row* row = nullptr;      // speaks for all in status, reason, method and unit; null if no run has it
   std::vector<const Row*> used;  // those with a value; the disturbed ones only if no other has one
-  std::size_t left_out = 0;      // disturbed runs
+  const Change* meaning = nullptr;  // the newest that any run has
+  struct {
+    std::size_t disturbed = 0;
+    std::size_t without_value = 0;
+    std::size_t older = 0;  // with an earlier meaning
+  } left_out;
   Estimate estimate;
   double error = 0;    // the standard error, if there is an interval
   double freedom = 0;  // and its degrees of freedom
@@ -50,7 +56,7 @@ bool same_model(const Cohort& a, const Cohort& b);
 enum class Standing { below, level, above, unclear };
 Standing standing(const Pooled& base, const Pooled& other, double factor);
 
-// Whether both have a value, for the same unit of work.
+// Whether both have a value, with the same meaning and for the same unit of work.
 bool comparable(const Pooled& base, const Pooled& other);
 
 // other / base, with Fieller's interval, which a base that may be 0 does not have.
