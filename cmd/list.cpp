@@ -1,6 +1,5 @@
 // gmpbench list: the scenarios, runtimes and events.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <memory>
@@ -18,47 +17,72 @@ namespace {
 
 using results::Column;
 
+std::string count_text(std::uint64_t count) {
+  return count >= 1'000'000 && count % 1'000'000 == 0 ? fmt::format("{}M", count / 1'000'000)
+                                                      : std::to_string(count);
+}
+
 std::string range_text(const workloads::SizeRange& range, std::string (*text)(std::uint64_t)) {
   if (range.least == range.most) {
     return range.usual == 0 ? "" : text(range.usual);
   }
-  return fmt::format("{} ({} to {})", text(range.usual), text(range.least), text(range.most));
+  return fmt::format("{} ({}-{})", text(range.usual), text(range.least), text(range.most));
+}
+
+// A row for each set of limits that the scenario has, naming the runtimes that share it.
+void add_limits(results::Grid& grid, std::string_view name) {
+  constexpr std::size_t kRuntimesColumn = 1;
+  const std::size_t first = grid.rows.size();
+  std::vector<std::string> last_limits;
+  for (const workloads::Runtime& runtime : workloads::runtimes()) {
+    const workloads::Scenario* scenario = workloads::find_scenario(runtime.name, name);
+    if (scenario == nullptr) {
+      continue;
+    }
+    const std::vector<std::string> limits{range_text(scenario->goroutines, count_text),
+                                          range_text(scenario->procs, count_text),
+                                          range_text(scenario->working_set, results::bytes_text)};
+    if (limits == last_limits) {
+      grid.rows.back()[kRuntimesColumn].text += fmt::format(",{}", runtime.name);
+      continue;
+    }
+    grid.rows.push_back({std::string(grid.rows.size() == first ? name : ""), std::string(runtime.name),
+                         limits[0], limits[1], limits[2]});
+    last_limits = limits;
+  }
 }
 
 void add_scenarios(results::Document& document) {
-  const auto plain = [](std::uint64_t count) { return std::to_string(count); };
-  results::Grid summaries{{{"scenario", Column::fixed}, {"what it measures", Column::fixed}}, {}};
-  results::Grid sizes{{{"default (limits)", Column::fixed},
-                       {"--goroutines", Column::fixed},
-                       {"--procs", Column::fixed},
-                       {"--buffer", Column::fixed},
-                       {"--working-set", Column::fixed}},
-                      {}};
-  for (const workloads::Scenario& scenario : workloads::find_runtime("gmp")->scenarios()) {
-    const std::string name(scenario.name);
-    summaries.rows.push_back({name, std::string(scenario.summary)});
-    sizes.rows.push_back({name, range_text(scenario.goroutines, plain), range_text(scenario.procs, plain),
-                          range_text(scenario.buffer, plain),
-                          range_text(scenario.working_set, results::bytes_text)});
+  results::Grid summaries{{{"scenario", Column::fixed}, {"what it measures", Column::words}}, {}};
+  results::Grid limits{{{"default (limits)", Column::fixed},
+                        {"--runtime", Column::fixed},
+                        {"--goroutines", Column::fixed},
+                        {"--procs", Column::fixed},
+                        {"--working-set", Column::fixed}},
+                       {}};
+  std::string notes;
+  for (const workloads::Scenario* scenario : workloads::all_scenarios()) {
+    summaries.rows.push_back({std::string(scenario->name), std::string(scenario->summary)});
+    add_limits(limits, scenario->name);
+    if (scenario->buffer.most > 0) {
+      notes +=
+          fmt::format("{} takes --buffer {}. ", scenario->name, range_text(scenario->buffer, count_text));
+    }
+    if (scenario->oldest_go > 0) {
+      notes += fmt::format("{} needs Go 1.{}. ", scenario->name, scenario->oldest_go);
+    }
   }
   document.insert(document.end(),
-                  {results::Heading{"Scenarios"}, summaries, sizes,
-                   results::Text("`starvation` selects its three forms, and `all` everything.")});
+                  {results::Heading{"Scenarios"}, summaries, limits,
+                   results::Text(notes + "`starvation` selects its three forms, and `all` everything.")});
 }
 
 void add_runtimes(results::Document& document) {
-  results::Grid grid{{{"runtime", Column::fixed}, {"what it is", Column::fixed}}, {}};
-  results::Document scenarios;
+  results::Grid grid{{{"runtime", Column::fixed}, {"what it is", Column::words}}, {}};
   for (const workloads::Runtime& runtime : workloads::runtimes()) {
     grid.rows.push_back({std::string(runtime.name), std::string(runtime.summary)});
-    std::vector<std::string_view> names;
-    std::ranges::transform(runtime.scenarios(), std::back_inserter(names), &workloads::Scenario::name);
-    if (runtime.name != "gmp") {
-      scenarios.emplace_back(results::Text(fmt::format("{} has {}.", runtime.name, fmt::join(names, ", "))));
-    }
   }
   document.insert(document.end(), {results::Heading{"Runtimes"}, grid});
-  document.insert(document.end(), scenarios.begin(), scenarios.end());
 }
 
 void add_events(results::Document& document) {

@@ -84,6 +84,15 @@ std::chrono::nanoseconds parse_duration(std::string_view flag, std::string_view 
   return std::chrono::nanoseconds(std::llround(*seconds * 1e9));
 }
 
+std::chrono::nanoseconds parse_sleep(std::string_view flag, std::string_view text) {
+  const std::optional<double> ns =
+      scaled(text, {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}});
+  if (!(ns && *ns >= 1e3 && *ns <= 1e8)) {
+    refuse(flag, text, "a duration from 1us to 100ms, such as 100us or 1.5ms");
+  }
+  return std::chrono::nanoseconds(std::llround(*ns));
+}
+
 std::vector<int> parse_cpus(std::string_view flag, const std::vector<std::string>& items) {
   constexpr int kLastCpu = 8191;
   const auto cpu = [&](std::string_view item, std::string_view part, int least) {

@@ -21,6 +21,9 @@ std::uint64_t parse_bytes(std::string_view flag, std::string_view text);
 // 500ms, 2.5s or 1m; a bare number is seconds.
 std::chrono::nanoseconds parse_duration(std::string_view flag, std::string_view text);
 
+// 100us or 1.5ms, up to 100ms.
+std::chrono::nanoseconds parse_sleep(std::string_view flag, std::string_view text);
+
 // 3 or 2-5.
 std::vector<int> parse_cpus(std::string_view flag, const std::vector<std::string>& items);
 

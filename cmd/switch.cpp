@@ -38,7 +38,7 @@ std::string checked_label(const std::string& label) {
 }
 
 struct Switch {
-  List archs, runtimes, scenarios, goroutines, procs, buffers, working_sets, pin, events, toolchains;
+  List archs, runtimes, scenarios, goroutines, procs, buffers, working_sets, sleeps, pin, events, toolchains;
   std::string max_time = "10s";
   std::string label;
   Output output;
@@ -55,6 +55,9 @@ struct Switch {
                           toolchains};
     for (const std::string& item : items_of("--working-set", working_sets)) {
       wishes.working_sets.push_back(parse_bytes("--working-set", item));
+    }
+    for (const std::string& item : items_of("--sleep", sleeps)) {
+      wishes.sleeps.push_back(parse_sleep("--sleep", item));
     }
     return wishes;
   }
@@ -114,6 +117,7 @@ void add_switch(CLI::App& app) {
   list("--buffer", options->buffers, "LIST", "Capacities of the channel");
   list("--working-set", options->working_sets, "LIST",
        "Memory that a goroutine touches between switches, such as 0,64KiB");
+  list("--sleep", options->sleeps, "LIST", "How long the scenario sleep sleeps, such as 100us,1ms");
   list("--pin", options->pin, "CPUS", "The CPUs to run on, such as 3 or 2-5");
   list("--events", options->events, "LIST", "Performance counters, by their libpfm4 names");
   list("--go", options->toolchains, "[LABEL=]PATH", "A Go toolchain to measure; repeatable");

@@ -30,7 +30,7 @@ _gmpbench() {
         _filedir
         return
         ;;
-      --goroutines | --procs | --buffer | --working-set | --pin | --max-time | --label | --fail-above) return ;;
+      --goroutines | --procs | --buffer | --working-set | --sleep | --pin | --max-time | --label | --fail-above) return ;;
       *)
         [[ $split == false ]] || return
         if [[ $cur != -* && $command == @(report|compare) ]]; then

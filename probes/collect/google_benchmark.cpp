@@ -109,7 +109,8 @@ void run_google_benchmark(std::vector<std::string> flags) {
   std::string failure;
   for (const workloads::Runtime& runtime : workloads::runtimes()) {
     for (const Scenario& scenario : runtime.scenarios()) {
-      for (const Sizes& sizes : scenario.host != nullptr ? sizes_of(scenario) : std::vector<Sizes>()) {
+      for (const Sizes& sizes :
+           scenario.host && !scenario.paced() ? sizes_of(scenario) : std::vector<Sizes>()) {
         add(runtime.name, scenario, sizes, resources, failure);
       }
     }

@@ -20,7 +20,7 @@ struct Job {
 
   [[nodiscard]] bool has_phases() const { return scenario->no_phases.empty(); }
   // The unit of work.
-  [[nodiscard]] std::string_view per() const { return subject->per(*scenario, sizes); }
+  [[nodiscard]] std::string_view per() const { return scenario->per; }
   // In its usual link order.
   [[nodiscard]] std::filesystem::path program(Probe probe) const { return subject->programs(probe).front(); }
   // Such as "chan-pingpong on gmp, 100 goroutines".

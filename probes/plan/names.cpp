@@ -31,6 +31,22 @@ Names resolve(std::string_view kind, const Names& names, const Meanings& meaning
   return distinct(resolved);
 }
 
+Names with_durations(Names scenarios, std::span<const std::chrono::nanoseconds> sleeps) {
+  if (sleeps.empty()) {
+    return scenarios;
+  }
+  const auto place = std::ranges::find(scenarios, "sleep");
+  if (place == scenarios.end()) {
+    throw std::invalid_argument("--sleep is for the scenario sleep; add that to --scenario");
+  }
+  Names forms;
+  for (const std::chrono::nanoseconds duration : sleeps) {
+    forms.push_back(workloads::name_lasting("sleep", duration));
+  }
+  scenarios.insert(scenarios.erase(place), forms.begin(), forms.end());
+  return distinct(scenarios);
+}
+
 }  // namespace
 
 Names chosen_archs(const Names& names) {
@@ -54,12 +70,13 @@ Names chosen_runtimes(const Names& names, bool has_toolchain) {
   return resolve("runtime", all, meanings);
 }
 
-Names chosen_scenarios(const Names& names, const Names& runtimes) {
+Names chosen_scenarios(const Names& names, const Names& runtimes,
+                       std::span<const std::chrono::nanoseconds> sleeps) {
   Meanings meanings;
   Names all;
   Names starvation;
-  for (const workloads::Scenario& scenario : workloads::find_runtime("gmp")->scenarios()) {
-    const std::string name(scenario.name);
+  for (const workloads::Scenario* scenario : workloads::all_scenarios()) {
+    const std::string name(scenario->name);
     meanings.emplace_back(name, Names{name});
     if (std::ranges::any_of(runtimes,
                             [&](const auto& runtime) { return workloads::find_scenario(runtime, name); })) {
@@ -77,7 +94,10 @@ Names chosen_scenarios(const Names& names, const Names& runtimes) {
     usual.emplace_back(workloads::find_scenario(runtime, "chan-pingpong") != nullptr ? "chan-pingpong"
                                                                                      : "bare");
   }
-  return resolve("scenario", names.empty() ? usual : names, meanings);
+  if (!sleeps.empty()) {
+    usual = {"sleep"};
+  }
+  return with_durations(resolve("scenario", names.empty() ? usual : names, meanings), sleeps);
 }
 
 }  // namespace probes

@@ -4,6 +4,8 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,9 +17,10 @@ std::vector<std::string> chosen_archs(const std::vector<std::string>& names);
 std::vector<std::string> chosen_runtimes(const std::vector<std::string>& names, bool has_toolchain);
 
 // `all` is what any of the runtimes has. The default is chan-pingpong, and also bare if one of them has only
-// that.
+// that. With `sleeps` it is sleep, which stands for one form for each duration.
 std::vector<std::string> chosen_scenarios(const std::vector<std::string>& names,
-                                          const std::vector<std::string>& runtimes);
+                                          const std::vector<std::string>& runtimes,
+                                          std::span<const std::chrono::nanoseconds> sleeps);
 
 // In their first order.
 template <typename Value>

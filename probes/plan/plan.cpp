@@ -66,7 +66,7 @@ class Planner {
   Plan plan() {
     const std::vector<std::string> archs = chosen_archs(wishes_.archs);
     const std::vector<std::string> runtimes = chosen_runtimes(wishes_.runtimes, !wishes_.toolchains.empty());
-    for (const std::string& name : chosen_scenarios(wishes_.scenarios, runtimes)) {
+    for (const std::string& name : chosen_scenarios(wishes_.scenarios, runtimes, wishes_.sleeps)) {
       const std::size_t first = plan_.jobs.size();
       for (const std::string& runtime : runtimes) {
         for (const std::string& arch : archs) {
@@ -100,7 +100,7 @@ class Planner {
     const Scenario* scenario = workloads::find_scenario(runtime, name);
     if (scenario == nullptr) {
       // The default scenarios are chosen so that each runtime has one.
-      if (!wishes_.scenarios.empty()) {
+      if (!wishes_.scenarios.empty() || !wishes_.sleeps.empty()) {
         missing_[runtime].push_back(name);
       }
       return;

@@ -21,6 +21,7 @@ struct Wishes {
   std::vector<std::uint64_t> working_sets;
   std::vector<int> pin;
   std::vector<std::string> toolchains;  // each [LABEL=]PATH
+  std::vector<std::chrono::nanoseconds> sleeps = {};
 };
 
 struct Resources {

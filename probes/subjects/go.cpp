@@ -22,10 +22,13 @@ class Go final : public Subject {
     return fmt::format("go cannot be measured on {} under qemu-user", arch());
   }
 
-  // With several Ps, a Go program cannot see which of its operations parked.
-  [[nodiscard]] std::string_view per(const workloads::Scenario& scenario,
-                                     const workloads::Sizes& sizes) const override {
-    return sizes.procs > 1 ? "operation" : scenario.per;
+  // A development version that names no release is taken to be new enough.
+  [[nodiscard]] std::optional<std::string> cannot_run(const workloads::Scenario& scenario) const override {
+    const std::string name = version();
+    const std::size_t release = name.find("go1.");
+    if (release == std::string::npos || std::atoi(&name[release + 4]) >= scenario.oldest_go)
+      return std::nullopt;
+    return fmt::format("{} needs Go 1.{} or later, and this is {}", scenario.name, scenario.oldest_go, name);
   }
 
   [[nodiscard]] const BorderNames& border_names() const override {

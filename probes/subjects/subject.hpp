@@ -31,11 +31,6 @@ class Subject {
 
   // Why it cannot be measured here at all.
   [[nodiscard]] virtual std::optional<std::string> problem() const { return std::nullopt; }
-  // The unit of work.
-  [[nodiscard]] virtual std::string_view per(const workloads::Scenario& scenario,
-                                             const workloads::Sizes& /*sizes*/) const {
-    return scenario.per;
-  }
   [[nodiscard]] virtual const BorderNames& border_names() const = 0;
   // Whether its switch marks the instructions that move gobuf.lr.
   [[nodiscard]] virtual bool marks_lr_moves() const { return false; }
@@ -43,6 +38,10 @@ class Subject {
   // Makes or finds its programs, or throws. All that follows needs this first.
   virtual void prepare() = 0;
   [[nodiscard]] virtual std::string version() const = 0;
+  // Why this version cannot run a scenario that its runtime has.
+  [[nodiscard]] virtual std::optional<std::string> cannot_run(const workloads::Scenario& /*scenario*/) const {
+    return std::nullopt;
+  }
   // Why it has no program with this probe.
   [[nodiscard]] virtual std::optional<std::string> lacks(Probe probe) const = 0;
   // The program in each of its link orders. The first is the linker's usual one.

@@ -2,6 +2,10 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost QUIET CONFIG COMPONENTS context)
 
+# Every runtime's `bare` is built alike. Its callback stands for no function of Go's, so it may end in a jump.
+set(bare_flags -foptimize-sibling-calls -momit-leaf-frame-pointer)
+set_source_files_properties(boost/bare.cpp ucontext/bare.cpp PROPERTIES COMPILE_OPTIONS "${bare_flags}")
+
 add_subdirectory(gmp)
 
 file(GLOB go_files CONFIGURE_DEPENDS go/program/*)
@@ -13,9 +17,8 @@ foreach(path IN LISTS go_files)
 endforeach()
 configure_file(go/sources.cpp.in go_sources.cpp @ONLY)
 
-add_library(catalog STATIC
-  catalog.cpp go/scenarios.cpp threads/pingpong.cpp ucontext/bare.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/go_sources.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp go/*.cpp threads/*.cpp ucontext/*.cpp)
+add_library(catalog STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/go_sources.cpp)
 target_link_libraries(catalog PUBLIC gmp_scenarios PRIVATE machine)
 if(TARGET Boost::context)
   target_sources(catalog PRIVATE boost/bare.cpp)

@@ -1,9 +1,11 @@
 // The runtimes that can be measured, and their scenarios.
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "probes/workloads/workload.hpp"
 
@@ -18,6 +20,12 @@ struct Runtime {
 };
 
 std::span<const Runtime> runtimes();
+
+// Each scenario that any runtime has, as the first of them describes it.
+std::vector<const Scenario*> all_scenarios();
+
+// The name of a scenario that has a duration, such as sleep/100us; just sleep for the usual one.
+std::string name_lasting(std::string_view scenario, std::chrono::nanoseconds duration);
 
 // Null if there is none.
 const Runtime* find_runtime(std::string_view name);

@@ -28,9 +28,10 @@ template <typename Trip>
 std::span<const Scenario> bare_round_trip() {
   class RoundTrips final : public Workload {
    public:
-    void run(std::uint64_t rounds) override {
+    // Aligned and unrolled as the built-in runtime's loop is.
+    [[gnu::aligned(64)]] void run(std::uint64_t rounds) override {
       started += rounds;
-#pragma GCC unroll 4  // as the built-in runtime's loop is
+#pragma GCC unroll 4
       for (; rounds > 0; --rounds) {
         trip_.there_and_back();
       }

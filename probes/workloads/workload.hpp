@@ -1,6 +1,7 @@
 // What the instruments see of a scenario, whichever runtime it runs on.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -20,6 +21,14 @@ struct Sizes {
   bool operator==(const Sizes&) const = default;
 };
 
+// What is seen by watching single turns, which is never done while a batch is timed.
+struct Observation {
+  std::uint64_t switches = 0;
+  // Those after which the goroutine ran on another P. Absent where the runtime has no Ps.
+  std::optional<std::uint64_t> moves;
+  std::vector<std::uint64_t> latencies_ns;
+};
+
 // A scenario that has been set up and is ready to be timed.
 class Workload {
  public:
@@ -34,6 +43,9 @@ class Workload {
 
   // The sum of how late each wake-up has been, where the scenario has timers.
   [[nodiscard]] virtual std::optional<std::uint64_t> late_ns() const { return std::nullopt; }
+
+  // Does whole rounds for about this long, and watches them.
+  virtual Observation observe(std::chrono::nanoseconds /*duration*/) { return {}; }
 };
 
 // The stack on which a thread runs the scheduler.
@@ -61,6 +73,22 @@ struct SizeRange {
   std::uint64_t most = 0;
 };
 
+// A part of a scenario's latency: what another scenario's median has over the stage before.
+struct Stage {
+  std::string_view metric;
+  std::string_view runtime;  // empty for the same one
+  std::string_view scenario;
+};
+
+struct Latency {
+  // Set if a goroutine's next event begins only this long after its last one has ended. A slow event then
+  // keeps others from happening, which the percentiles must make up for.
+  std::optional<std::chrono::nanoseconds> pause;
+  // Events follow a timetable, so the time of a round says nothing, and the cost of one is its latency.
+  bool paced = false;
+  std::span<const Stage> stages;  // the last is the scenario itself
+};
+
 struct Scenario {
   std::string_view name;
   std::string_view summary;  // one line
@@ -76,11 +104,18 @@ struct Scenario {
   bool timing_dependent = false;
   // A round mostly waits for the clock, so its cost is no number of core cycles.
   bool waits = false;
+  std::optional<Latency> latency;
+  // The first release 1.N of Go that has what the scenario uses.
+  int oldest_go = 0;
 
   // Sets the scenario up, calls the driver, tears it down, and throws if the outcome was wrong.
-  void (*host)(const Sizes&, const Environment&, const Driver&) = nullptr;
+  std::function<void(const Sizes&, const Environment&, const Driver&)> host;
   // An upper estimate of the resident bytes needed.
   std::uint64_t (*memory)(const Sizes&) = nullptr;
+  // The same scenario for another duration than the usual one, if it has one.
+  Scenario (*lasting)(std::chrono::nanoseconds) = nullptr;
+
+  [[nodiscard]] bool paced() const { return latency && latency->paced; }
 };
 
 }  // namespace workloads

@@ -12,13 +12,15 @@ using boost::context::fiber;
 struct Trip {
   void there_and_back() { other = std::move(other).resume(); }
 
-  std::uint64_t visits = 0;
-  fiber other{[this](fiber&& caller) -> fiber {
+  [[gnu::aligned(64), gnu::noinline]] fiber answer(fiber caller) {
     while (true) {
       ++visits;
       caller = std::move(caller).resume();
     }
-  }};
+  }
+
+  std::uint64_t visits = 0;
+  fiber other{[this](fiber&& caller) { return answer(std::move(caller)); }};
 };
 
 }  // namespace

@@ -10,21 +10,21 @@ class FanOut : public GmpWorkload {
   using GmpWorkload::GmpWorkload;
 
  protected:
-  // Has take_turn() called once for each of the other goroutines.
+  // Has each of the other goroutines count down once.
   virtual void set_going() = 0;
 
-  [[gnu::always_inline]] void take_turn(std::uint64_t number) {
-    working_set(number).touch();
-    if (--unfinished_ == 0) gmp::chansend1(done_.get(), &number);
+  // Returns how many had yet to finish, this one included.
+  [[gnu::always_inline]] std::uint64_t count_down() { return unfinished_--; }
+  [[gnu::always_inline]] void report_if_last(std::uint64_t left) {
+    if (left == 1) gmp::chansend1(done_.get(), &left);
   }
 
   [[nodiscard]] std::uint64_t unfinished() const { return unfinished_; }
 
  private:
   void repeat(std::uint64_t rounds) final {
-    const WorkingSet memory = working_set(0);
     for (; rounds > 0; --rounds) {
-      memory.touch();
+      turn(0);
       unfinished_ = goroutines() - 1;
       set_going();
       gmp::chanrecv2(done_.get(), nullptr);
@@ -40,9 +40,19 @@ class Spawn : public FanOut {
   using FanOut::FanOut;
 
  protected:
+  // Each takes its number from the count, as in Go, where a go statement with an argument would allocate.
   void set_going() override {
-    for (std::uint64_t number = 1; number < goroutines(); ++number)
-      gmp::go([this, number] { take_turn(number); });
+    for (std::uint64_t started = 1; started < goroutines(); ++started) {
+      gmp::go([this] {
+        const std::uint64_t number = count_down();
+        turn(number);
+        report_if_last(number);
+      });
+    }
+  }
+
+  [[nodiscard]] std::optional<Shape> shape() const override {
+    return Shape{.parks = kChannel, .parks_a_round = 1, .set_going_by_first = true};
   }
 
   void check() override {
@@ -54,16 +64,8 @@ class Spawn : public FanOut {
  private:
   // Has all the goroutines alive at once, so that no later round needs to allocate one.
   void start() override {
-    start_others([this](std::uint64_t /*number*/) {
-      gate_.receive();
-      ++ended_;
-    });
-    for (std::uint64_t number = 1; number < goroutines(); ++number) gate_.send(number);
-    while (ended_ + 1 < goroutines()) gmp::gosched();
+    start_others([this](std::uint64_t /*number*/) {});
   }
-
-  gmp::Chan<std::uint64_t> gate_;
-  std::atomic<std::uint64_t> ended_{0};
 };
 
 // The creator keeps its P busy, so its goroutines run only if they are stolen. It leaves the last one, which
@@ -95,8 +97,11 @@ class GlobalQueue final : public FanOut {
 
  private:
   void start() override {
-    start_others([this](std::uint64_t /*unused*/) {
-      for (std::uint64_t number = 0; gmp::chanrecv2(wake_.get(), &number);) take_turn(number);
+    start_others([this](std::uint64_t number) {
+      while (gmp::chanrecv2(wake_.get(), nullptr)) {
+        turn(number);
+        report_if_last(count_down());
+      }
     });
   }
 
@@ -104,7 +109,8 @@ class GlobalQueue final : public FanOut {
     for (std::uint64_t number = 1; number < goroutines(); ++number) gmp::chansend1(wake_.get(), &number);
   }
 
-  void check() override { expect(unfinished() == 0, "every goroutine had its turn"); }
+  [[nodiscard]] std::optional<Shape> shape() const override { return Shape{kChannel, goroutines()}; }
+  void check() override { expect(gmp::counts().overflows > 0 || procs() > 1, "the ring overflowed"); }
 
   gmp::Chan<std::uint64_t> wake_;
 };

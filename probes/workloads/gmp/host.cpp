@@ -2,12 +2,13 @@
 
 #include <unistd.h>
 
-#include <stdexcept>
-#include <string>
-
 namespace workloads {
 
-GmpWorkload::GmpWorkload(const Sizes& sizes) : sizes_(sizes), memory_(sizes.goroutines * sizes.working_set) {}
+constexpr std::int64_t kLotNs = 200'000;
+
+GmpWorkload::GmpWorkload(const Sizes& sizes) : sizes_(sizes), memory_(sizes.goroutines * sizes.working_set) {
+  stop_watch();
+}
 
 void GmpWorkload::host(const Environment& environment, const Driver& driver) {
   gmp::Config config;
@@ -23,12 +24,67 @@ void GmpWorkload::host(const Environment& environment, const Driver& driver) {
     start();
     run(1);  // so that the driver's first round is like its others
     driver(*this);
+    if (const std::optional<Shape> expected = shape()) audit(*expected);
+    finish();
     check();
   });
 }
 
-void GmpWorkload::expect(bool outcome, std::string_view what) {
-  if (!outcome) throw std::runtime_error("the scenario went wrong: it is not true that " + std::string(what));
+[[gnu::noinline]] void GmpWorkload::attend(std::uint64_t number) {
+  gmp::stack_check();
+  if (const std::size_t size = sizes_.working_set; size != 0) gmp_touch(&memory_[number * size], size);
+  if (TurnWatch* watch = watch_; watch != nullptr) watch->note_turn(number);
+}
+
+TurnWatch& GmpWorkload::start_watch() {
+  watch_ = &watches_.emplace_back(goroutines(), shape().value_or(Shape()));
+  attentive_ = true;
+  return *watch_;
+}
+
+void GmpWorkload::stop_watch() {
+  attentive_ = sizes_.working_set != 0;
+  watch_ = nullptr;
+}
+
+// Comes last, so that it sees whatever state the timed rounds have drifted into.
+void GmpWorkload::audit(const Shape& shape) {
+  const std::int64_t start = gmp::nanotime();
+  TurnWatch& watch = start_watch();
+  run(1);  // each goroutine's first turn reports a park from before the watch
+  watch.forget_parks();
+  std::uint64_t rounds = 0;
+  const bool exact = procs() == 1 && shape.parks_a_round;
+  for (; audit_goes_on(rounds, gmp::nanotime() - start, exact || watch.fewest_turns() > 0); ++rounds) run(1);
+  stop_watch();
+  watch.judge(rounds, gmp::nanotime() - start, exact);
+}
+
+Observation GmpWorkload::observe(std::chrono::nanoseconds duration) {
+  const auto run_for = [this](std::chrono::nanoseconds length) {
+    const std::int64_t end = gmp::nanotime() + length.count();
+    // Rounds come in growing lots, so that reading the clock does not change how goroutines meet.
+    for (std::uint64_t lot = 1; !latencies_.has_enough();) {
+      const std::int64_t start = gmp::nanotime();
+      run(lot);
+      const std::int64_t now = gmp::nanotime();
+      if (now >= end) break;
+      if (now - start < kLotNs) lot *= 2;
+    }
+    finish();
+  };
+  latencies_.reserve(goroutines());
+  const TurnWatch* watch = procs() > 1 && shape() ? &start_watch() : nullptr;
+  run_for(kWarmUp);
+  const std::uint64_t switches = units();
+  const std::uint64_t moves = watch != nullptr ? watch->moves() : 0;
+  latencies_.start();
+  run_for(duration);
+  Observation seen{units() - switches, {}, {}};
+  if (watch != nullptr) seen.moves = watch->moves() - moves;
+  seen.latencies_ns = latencies_.stop();
+  stop_watch();
+  return seen;
 }
 
 Scenario fixed(std::string_view name, std::string_view summary, std::uint64_t goroutines) {

@@ -3,23 +3,18 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "core/chan.hpp"
 #include "core/runtime.hpp"
+#include "probes/workloads/gmp/audit.hpp"
 #include "probes/workloads/gmp/scenarios.hpp"
+#include "probes/workloads/latency_log.hpp"
 
 namespace workloads {
-
-// One goroutine's share of the memory that is touched between switches.
-struct WorkingSet {
-  std::byte* memory = nullptr;
-  std::size_t size = 0;
-
-  void touch() const {
-    if (size != 0) gmp_touch(memory, size);
-  }
-};
 
 // A scenario's state. It is made before the runtime starts and destroyed after it ends, so its goroutines
 // need no way to stop. The goroutine that calls run() is number 0.
@@ -36,49 +31,72 @@ class GmpWorkload : public Workload {
   }
 
   [[nodiscard]] std::uint64_t units() const override { return gmp::counts().switches; }
+  Observation observe(std::chrono::nanoseconds duration) final;
 
  protected:
   virtual void configure(gmp::Config& /*config*/) const {}
   virtual void start() {}
   virtual void repeat(std::uint64_t rounds) = 0;
+  // Waits for what the rounds so far have left under way.
+  virtual void finish() {}
+  // What the audit must find. A scenario without a shape never calls turn().
+  [[nodiscard]] virtual std::optional<Shape> shape() const { return std::nullopt; }
   // Calls expect() on what all the rounds should have brought about.
-  virtual void check() = 0;
+  virtual void check() {}
 
-  static void expect(bool outcome, std::string_view what);
+  // Each goroutine calls this once in its cycle. It is one test, unless there is a working set or a watch.
+  [[gnu::always_inline]] void turn(std::uint64_t number) {
+    if (attentive_) [[unlikely]]
+      attend(number);
+  }
 
-  // Starts goroutines 1 and up, each running body(its number), and waits until all are under way.
+  // Starts goroutines 1 and up, each running body(its number), and waits until all are under way. They wait
+  // at a gate until the last exists, or each preemption of their creator would cost a turn of them all.
   template <typename Body>
   void start_others(Body body) {
     for (std::uint64_t number = 1; number < goroutines(); ++number) {
       gmp::go([this, body, number] {
-        ++started_;
+        ++arrivals_;
+        gate_.receive();
+        ++arrivals_;
         body(number);
       });
     }
-    while (started_ + 1 < goroutines()) gmp::gosched();
+    while (arrivals_ < goroutines() - 1) gmp::gosched();
+    gate_.close();
+    while (arrivals_ < 2 * (goroutines() - 1)) gmp::gosched();
   }
 
   [[nodiscard]] std::uint64_t goroutines() const { return sizes_.goroutines; }
+  [[nodiscard]] std::uint64_t procs() const { return sizes_.procs; }
   [[nodiscard]] std::uint64_t rounds_done() const { return rounds_; }
-
-  WorkingSet working_set(std::uint64_t goroutine) {
-    return {memory_.data() + goroutine * sizes_.working_set, sizes_.working_set};
-  }
+  LatencyLog& latencies() { return latencies_; }
 
  private:
+  void attend(std::uint64_t number);
+  TurnWatch& start_watch();
+  void stop_watch();
+  void audit(const Shape& shape);
+
+  static inline gmp::Relaxed<bool> attentive_;  // at a fixed address, as Go's is
+
   Sizes sizes_;
   std::uint64_t rounds_ = 0;
-  std::atomic<std::uint64_t> started_{0};
+  std::atomic<std::uint64_t> arrivals_{0};
+  gmp::Chan<bool> gate_;
   std::vector<std::byte> memory_;
+  std::deque<TurnWatch> watches_;  // kept, since a goroutine on another P may still be in an old one
+  std::atomic<TurnWatch*> watch_{nullptr};
+  LatencyLog latencies_;
 };
 
 std::uint64_t gmp_memory(const Sizes& sizes);
 
 // Completes a description with the way to run it.
-template <typename State>
-Scenario hosted_by(Scenario scenario) {
-  scenario.host = [](const Sizes& sizes, const Environment& environment, const Driver& driver) {
-    State(sizes).host(environment, driver);
+template <typename State, typename... Settings>
+Scenario hosted_by(Scenario scenario, Settings... settings) {
+  scenario.host = [=](const Sizes& sizes, const Environment& environment, const Driver& driver) {
+    State(sizes, settings...).host(environment, driver);
   };
   scenario.memory = gmp_memory;
   return scenario;
@@ -100,6 +118,9 @@ Scenario global_queue_scenario();
 Scenario select_scenario();
 Scenario mutex_scenario();
 Scenario sleep_scenario();
+Scenario netpoll_scenario();
+Scenario wakeup_scenario();
+Scenario wakeup_ring_scenario();
 Scenario syscall_scenario();
 Scenario syscall_handoff_scenario();
 Scenario stack_growth_scenario();

@@ -14,38 +14,25 @@ constexpr std::uint64_t kForever = UINT64_MAX;
 
 [[gnu::noinline]] void function_with_prologue() { gmp::stack_check(); }
 
-void be_preempted_at_calls(WorkingSet memory, std::uint64_t times) {
-  for (; times > 0; --times) {
-    memory.touch();
-    gmp::request_preemption();
-    function_with_prologue();
-  }
-}
-
-struct Thread {
-  pid_t process = 0;
-  pid_t id = 0;
-};
-
-// The signal arrives as the system call returns, so that call is made from within this function.
-GMP_PREEMPTIBLE void be_preempted_by_signals(Thread thread, WorkingSet memory, std::uint64_t times) {
-  for (; times > 0; --times) {
-    memory.touch();
-    gmp::request_preemption();
-    gmp::raw_syscall(SYS_tgkill, thread.process, thread.id, SIGURG);
-  }
-}
-
 class PreemptCall final : public GmpWorkload {
  public:
   using GmpWorkload::GmpWorkload;
 
  private:
-  void start() override {
-    start_others([this](std::uint64_t number) { be_preempted_at_calls(working_set(number), kForever); });
+  void be_preempted(std::uint64_t number, std::uint64_t times) {
+    for (; times > 0; --times) {
+      turn(number);
+      gmp::request_preemption();
+      function_with_prologue();
+    }
   }
 
-  void repeat(std::uint64_t rounds) override { be_preempted_at_calls(working_set(0), rounds); }
+  void start() override {
+    start_others([this](std::uint64_t number) { be_preempted(number, kForever); });
+  }
+
+  void repeat(std::uint64_t rounds) override { be_preempted(0, rounds); }
+  [[nodiscard]] std::optional<Shape> shape() const override { return kNeverParks; }
   void check() override {
     expect(gmp::counts().call_preemptions >= rounds_done(), "every request preempted");
   }
@@ -56,19 +43,29 @@ class PreemptSignal final : public GmpWorkload {
   using GmpWorkload::GmpWorkload;
 
  private:
-  void start() override {
-    expect(gmp::signal_preemption_works(), "this build can preempt by signal");
-    thread_ = {getpid(), gettid()};
-    start_others(
-        [this](std::uint64_t number) { be_preempted_by_signals(thread_, working_set(number), kForever); });
+  // The signal arrives as the system call returns, so that call is made from within this function.
+  GMP_PREEMPTIBLE void be_preempted(std::uint64_t number, std::uint64_t times) {
+    for (; times > 0; --times) {
+      turn(number);
+      gmp::request_preemption();
+      gmp::raw_syscall(SYS_tgkill, process_, thread_, SIGURG);
+    }
   }
 
-  void repeat(std::uint64_t rounds) override { be_preempted_by_signals(thread_, working_set(0), rounds); }
+  void start() override {
+    expect(gmp::signal_preemption_works(), "this build can preempt by signal");
+    thread_ = gettid();
+    start_others([this](std::uint64_t number) { be_preempted(number, kForever); });
+  }
+
+  void repeat(std::uint64_t rounds) override { be_preempted(0, rounds); }
+  [[nodiscard]] std::optional<Shape> shape() const override { return kNeverParks; }
   void check() override {
     expect(gmp::counts().signal_preemptions >= rounds_done(), "every signal preempted");
   }
 
-  Thread thread_;  // with one P and no blocking call, there is only this one
+  pid_t process_ = getpid();
+  pid_t thread_ = 0;  // with one P and no blocking call, there is only this one
 };
 
 }  // namespace

@@ -8,8 +8,24 @@
 namespace workloads {
 namespace {
 
+using gmp::WaitReason;
+
+// A goroutine that is preempted just after its send is late for its receive. The one before it then parks in
+// its own send, which makes that one late in turn, for ever. Each hop is still one switch.
 class ChannelLink {
  public:
+  static Reasons parks(bool mended) {
+    return mended ? reasons(WaitReason::chan_receive)
+                  : reasons(WaitReason::chan_receive, WaitReason::chan_send);
+  }
+
+  // A pair has no hop left that parks in a receive, so it is put right at the start of each batch.
+  [[gnu::always_inline]] void pass_first(std::uint64_t token) {
+    if (gmp::chansend(channel_.get(), &token, false)) return;
+    gmp::gosched();
+    pass(token);
+  }
+
   [[gnu::always_inline]] void pass(std::uint64_t token) { gmp::chansend1(channel_.get(), &token); }
 
   [[gnu::always_inline]] std::uint64_t await() {
@@ -22,9 +38,13 @@ class ChannelLink {
   gmp::Chan<std::uint64_t> channel_;
 };
 
-// The usual shape of a select: work from one channel, or an order to stop from another.
+// The usual shape of a select: work from one channel, or an order to stop from another. The slot in
+// the channel is used only while its goroutine is late, and keeps the one before from parking in the send.
 class SelectLink {
  public:
+  static Reasons parks(bool /*mended*/) { return reasons(WaitReason::select); }
+
+  [[gnu::always_inline]] void pass_first(std::uint64_t token) { pass(token); }
   [[gnu::always_inline]] void pass(std::uint64_t token) { gmp::chansend1(channel_.get(), &token); }
 
   [[gnu::always_inline]] std::uint64_t await() {
@@ -34,7 +54,7 @@ class SelectLink {
   }
 
  private:
-  gmp::Chan<std::uint64_t> channel_;
+  gmp::Chan<std::uint64_t> channel_{1};
   gmp::Chan<std::uint64_t> stop_;
 };
 
@@ -43,6 +63,9 @@ class MutexLink {
  public:
   MutexLink() { mutex_.lock(); }
 
+  static Reasons parks(bool /*mended*/) { return reasons(WaitReason::mutex); }
+
+  [[gnu::always_inline]] void pass_first(std::uint64_t token) { pass(token); }
   [[gnu::always_inline]] void pass(std::uint64_t token) {
     token_ = token;
     mutex_.unlock();
@@ -68,22 +91,27 @@ class Ring final : public GmpWorkload {
     start_others([this](std::uint64_t number) {
       Link& own = links_[number];
       Link& next = links_[(number + 1) % links_.size()];
-      const WorkingSet memory = working_set(number);
       for (;;) {
         const std::uint64_t token = own.await();
-        memory.touch();
+        turn(number);
         next.pass(token + 1);
       }
     });
   }
 
   void repeat(std::uint64_t rounds) override {
-    const WorkingSet memory = working_set(0);
-    for (; rounds > 0; --rounds) {
-      memory.touch();
-      links_[1].pass(token_ + 1);
+    if (rounds == 0) return;
+    links_[1].pass_first(token_ + 1);
+    for (;;) {
       token_ = links_[0].await();
+      turn(0);
+      if (--rounds == 0) return;
+      links_[1].pass(token_ + 1);
     }
+  }
+
+  [[nodiscard]] std::optional<Shape> shape() const override {
+    return Shape{Link::parks(goroutines() == 2 && procs() == 1), goroutines()};
   }
 
   void check() override {
@@ -98,17 +126,16 @@ class Ring final : public GmpWorkload {
 
 Scenario chan_pingpong_scenario() {
   return hosted_by<Ring<ChannelLink>>(
-      switching("chan-pingpong", "a value goes back and forth, or round a ring, over unbuffered channels"));
+      switching("chan-pingpong", "a value goes round a ring of unbuffered channels"));
 }
 
 Scenario select_scenario() {
   return hosted_by<Ring<SelectLink>>(
-      switching("select", "a ring in which each goroutine waits in a select of two channels"));
+      switching("select", "a ring whose goroutines wait in a select of two channels"));
 }
 
 Scenario mutex_scenario() {
-  return hosted_by<Ring<MutexLink>>(
-      switching("mutex", "a ring in which each goroutine waits on a locked mutex"));
+  return hosted_by<Ring<MutexLink>>(switching("mutex", "a ring whose goroutines wait on a locked mutex"));
 }
 
 }  // namespace workloads

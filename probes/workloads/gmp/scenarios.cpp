@@ -18,6 +18,7 @@ std::span<const Scenario> gmp_scenarios() {
       select_scenario(),
       mutex_scenario(),
       sleep_scenario(),
+      netpoll_scenario(),
       syscall_scenario(),
       syscall_handoff_scenario(),
       stack_growth_scenario(),

@@ -33,10 +33,16 @@ class StackGrowth final : public GmpWorkload {
 
   void repeat(std::uint64_t rounds) override {
     for (; rounds > 0; --rounds) {
-      gmp::go([this] { depths_.send(descend(kDepth)); });
+      turn(0);
+      gmp::go([this] {
+        turn(1);
+        depths_.send(descend(kDepth));
+      });
       levels_ += depths_.receive().value_or(0);
     }
   }
+
+  [[nodiscard]] std::optional<Shape> shape() const override { return Shape{kChannel, 1}; }
 
   void check() override {
     expect(levels_ == rounds_done() * kDepth, "every frame survived");
@@ -50,8 +56,7 @@ class StackGrowth final : public GmpWorkload {
 }  // namespace
 
 Scenario stack_growth_scenario() {
-  return hosted_by<StackGrowth>(
-      fixed("stack-growth", "a new goroutine's stack doubles five times, through morestack", 2));
+  return hosted_by<StackGrowth>(fixed("stack-growth", "a new goroutine's stack doubles five times", 2));
 }
 
 }  // namespace workloads

@@ -83,7 +83,7 @@ Scenario starvation_call_scenario() {
 
 Scenario starvation_signal_scenario() {
   return describe<Preemption::signal>("starvation-signal",
-                                      "the wait behind a hog with no calls, preempted by a signal");
+                                      "the wait behind a hog that is preempted by a signal");
 }
 
 }  // namespace workloads

@@ -19,9 +19,13 @@ class QuickSyscall final : public GmpWorkload {
 
  private:
   void repeat(std::uint64_t rounds) override {
-    for (; rounds > 0; --rounds) answered_ += gmp::syscall(SYS_getppid) >= 0 ? 1 : 0;
+    for (; rounds > 0; --rounds) {
+      turn(0);
+      answered_ += gmp::syscall(SYS_getppid) >= 0 ? 1 : 0;
+    }
   }
 
+  [[nodiscard]] std::optional<Shape> shape() const override { return kNeverParks; }
   void check() override { expect(answered_ == rounds_done(), "every call succeeded"); }
 
   std::uint64_t answered_ = 0;
@@ -49,13 +53,17 @@ class Handoff final : public GmpWorkload {
   }
 
   void start() override {
-    start_others([this](std::uint64_t /*number*/) {
-      for (std::uint64_t value = 0; gmp::chanrecv2(requests_.get(), &value);) transfer(SYS_write, value);
+    start_others([this](std::uint64_t number) {
+      for (std::uint64_t value = 0; gmp::chanrecv2(requests_.get(), &value);) {
+        turn(number);
+        transfer(SYS_write, value);
+      }
     });
   }
 
   void repeat(std::uint64_t rounds) override {
     for (; rounds > 0; --rounds) {
+      turn(0);
       std::uint64_t value = 1;
       requests_.send(value);
       transfer(SYS_read, value);
@@ -63,6 +71,7 @@ class Handoff final : public GmpWorkload {
     }
   }
 
+  [[nodiscard]] std::optional<Shape> shape() const override { return Shape{kChannel, {}}; }
   void check() override { expect(received_ == rounds_done(), "every read was answered once"); }
 
   int event_ = eventfd(0, EFD_CLOEXEC);
@@ -80,8 +89,7 @@ Scenario syscall_scenario() {
 }
 
 Scenario syscall_handoff_scenario() {
-  Scenario scenario =
-      fixed("syscall-handoff", "a system call blocks, and sysmon hands its P to another thread", 2);
+  Scenario scenario = fixed("syscall-handoff", "a call blocks, and sysmon hands its P to another thread", 2);
   scenario.per = "handoff";
   scenario.timing_dependent = scenario.waits = true;
   return hosted_by<Handoff>(scenario);

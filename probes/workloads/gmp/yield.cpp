@@ -11,29 +11,30 @@ class Yield final : public GmpWorkload {
  private:
   void start() override {
     start_others([this](std::uint64_t number) {
-      const WorkingSet memory = working_set(number);
       for (;;) {
-        memory.touch();
+        turn(number);
         gmp::gosched();
       }
     });
   }
 
   void repeat(std::uint64_t rounds) override {
-    const WorkingSet memory = working_set(0);
     for (; rounds > 0; --rounds) {
-      memory.touch();
+      turn(0);
       gmp::gosched();
     }
   }
 
+  [[nodiscard]] std::optional<Shape> shape() const override { return kNeverParks; }
   void check() override { expect(units() >= rounds_done(), "every yield went through the scheduler"); }
 };
 
 }  // namespace
 
 Scenario yield_scenario() {
-  return hosted_by<Yield>(switching("yield", "goroutines take turns by calling Gosched"));
+  Scenario scenario = switching("yield", "goroutines take turns by calling Gosched");
+  scenario.goroutines.least = 1;
+  return hosted_by<Yield>(scenario);
 }
 
 }  // namespace workloads

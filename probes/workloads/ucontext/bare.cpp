@@ -23,7 +23,7 @@ class Trip {
   std::uint64_t visits = 0;
 
  private:
-  static void answer() {
+  [[gnu::aligned(64)]] static void answer() {
     for (Trip& trip = *current;; swapcontext(&trip.other_, &trip.caller_)) {
       ++trip.visits;
     }

@@ -89,9 +89,11 @@ func beStepped(w workload) {
 }
 
 func drive(run func(rounds uint64), units func() uint64) {
-	// A collection that the set-up started would be no part of a switch.
-	runtime.GC()
 	w := workload{run, units}
+	if stamped {
+		timeSpans(w)
+		return
+	}
 	switch arguments["mode"] {
 	case "time":
 		timeBatches(w)
@@ -116,7 +118,7 @@ func main() {
 	if uint64(runtime.NumCPU()) != s.procs || uint64(runtime.GOMAXPROCS(0)) != s.procs {
 		fail("the Go worker is not confined to one CPU for each P")
 	}
-	scenario, found := scenarios[arguments["scenario"]]
+	scenario, found := findScenario(arguments["scenario"])
 	if !found {
 		fail("no scenario " + arguments["scenario"] + " on go")
 	}

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "core/os.hpp"
+#include "probes/workloads/gmp/audit.hpp"
 
 namespace {
 
@@ -111,6 +112,56 @@ TEST(GmpScenarios, CountExactlyTheSwitchesOfTheirShape) {
   for (const char* name : {"yield", "preempt-call", "preempt-signal"}) {
     EXPECT_NEAR(units_of(610, named(name), usual(named(name)), stepped()), 1220, 21) << name;
   }
+}
+
+// The pair is left as after a preemption between the first goroutine's send and its receive.
+TEST(GmpScenarios, ParkWhereTheyShouldAfterAPreemption) {
+  for (const char* name : {"chan-pingpong", "select", "mutex"}) {
+    for (const std::uint64_t goroutines : {2, 3, 4}) {
+      named(name).host({.goroutines = goroutines}, stepped(), [&](Workload& workload) {
+        gmp::request_preemption();
+        workload.run(9);
+        const std::uint64_t before = workload.units();
+        workload.run(100);
+        EXPECT_NEAR(workload.units() - before, 100 * goroutines, 2) << name;
+      });
+    }
+  }
+}
+
+// Only the first goroutine takes turns, and calls `between` before each.
+template <typename Between>
+void audit_first(const Shape& shape, std::uint64_t goroutines, Between between) {
+  gmp::run({}, [&] {
+    TurnWatch watch(goroutines, shape);
+    for (int round = 0; round < 40; ++round) {
+      between();
+      watch.note_turn(0);
+    }
+    watch.judge(40, 0, true);
+  });
+}
+
+TEST(GmpAudit, RefusesTheWrongPlaceTheWrongCountAndAStarvedGoroutine) {
+  const auto sleep = [] { gmp::sleep(std::chrono::nanoseconds(1)); };
+  const Reasons asleep = reasons(gmp::WaitReason::sleep);
+  EXPECT_NO_THROW(audit_first({asleep, 1}, 1, sleep));
+  EXPECT_THROW(audit_first({kChannel, 0}, 1, sleep), std::runtime_error);
+  EXPECT_THROW(audit_first({asleep, 2}, 1, sleep), std::runtime_error);
+  EXPECT_THROW(audit_first({asleep, 1}, 1, [] {}), std::runtime_error);
+  EXPECT_THROW(audit_first({asleep, 1}, 2, sleep), std::runtime_error);
+}
+
+TEST_P(EveryScenario, ObservesLatenciesIfItHasThemAndMovesOnSeveralPs) {
+  Sizes sizes = usual(scenario_);
+  sizes.procs = std::min<std::uint64_t>(2, scenario_.procs.most);
+  if (sizes.procs == 1 && !scenario_.latency) return;
+  scenario_.host(sizes, {}, [&](Workload& workload) {
+    const Observation seen = workload.observe(std::chrono::milliseconds(1));
+    EXPECT_EQ(seen.latencies_ns.empty(), !scenario_.latency);
+    EXPECT_GT(seen.switches, 0);
+    EXPECT_TRUE(seen.moves.has_value());
+  });
 }
 
 TEST(GmpScenarios, GiveEachGoroutineItsOwnWorkingSet) {
