@@ -51,8 +51,11 @@ struct Switch {
                           counts("--procs", procs, 1),
                           counts("--buffer", buffers, 0),
                           {},
-                          parse_cpus("--pin", items_of("--pin", pin)),
+                          {},
                           toolchains};
+    const List cpus = items_of("--pin", pin);
+    wishes.each_pair = cpus.size() == 1 && results::lower_case(cpus.front()) == "pairs";
+    if (!wishes.each_pair) wishes.pin = parse_cpus("--pin", cpus);
     for (const std::string& item : items_of("--working-set", working_sets)) {
       wishes.working_sets.push_back(parse_bytes("--working-set", item));
     }
@@ -86,7 +89,10 @@ struct Switch {
       const Progress progress;
       settings.progress = [&](const std::string& text) { progress.show(text); };
       progress.show("building the workers");
-      probes::prepare_subjects(plan);
+      for (const std::string& text : probes::prepare_subjects(plan)) {
+        progress.show("");
+        note(text);
+      }
       outcome = probes::measure(plan.jobs, settings);
     }
     // With nothing finished, earlier results in the files are worth more than an empty run.
@@ -118,7 +124,8 @@ void add_switch(CLI::App& app) {
   list("--working-set", options->working_sets, "LIST",
        "Memory that a goroutine touches between switches, such as 0,64KiB");
   list("--sleep", options->sleeps, "LIST", "How long the scenario sleep sleeps, such as 100us,1ms");
-  list("--pin", options->pin, "CPUS", "The CPUs to run on, such as 3 or 2-5");
+  list("--pin", options->pin, "CPUS",
+       "The CPUs to run on, such as 3 or 2-5; or pairs, for one pair of each kind");
   list("--events", options->events, "LIST", "Performance counters, by their libpfm4 names");
   list("--go", options->toolchains, "[LABEL=]PATH", "A Go toolchain to measure; repeatable");
   command

@@ -20,6 +20,7 @@ _gmpbench() {
       --runtime) choices=$(_gmpbench_names "$program" runtime) ;;
       --scenario) choices="all $(_gmpbench_names "$program" scenario)" ;;
       --events) choices=$(_gmpbench_names "$program" event) ;;
+      --pin) [[ $command != switch ]] || choices=pairs ;;
       --by) choices='file label' ;;
       --metric) choices='cycles ns unfiltered_ns instructions locked_ops' ;;
       --format)
@@ -30,7 +31,7 @@ _gmpbench() {
         _filedir
         return
         ;;
-      --goroutines | --procs | --buffer | --working-set | --sleep | --pin | --max-time | --label | --fail-above) return ;;
+      --goroutines | --procs | --buffer | --working-set | --sleep | --max-time | --label | --fail-above) return ;;
       *)
         [[ $split == false ]] || return
         if [[ $cur != -* && $command == @(report|compare) ]]; then

@@ -11,6 +11,7 @@
 
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/names.hpp"
+#include "probes/plan/placement.hpp"
 #include "probes/workloads/catalog.hpp"
 #include "results/model/text.hpp"
 
@@ -21,7 +22,6 @@ using workloads::Scenario;
 using workloads::Sizes;
 
 constexpr std::size_t kMostJobs = 2000;
-constexpr std::size_t kMostSpareCpus = 3;
 
 struct Dimension {
   std::string_view flag;
@@ -40,25 +40,11 @@ constexpr std::array<Dimension, 4> kDimensions{{
 class Planner {
  public:
   Planner(const Wishes& wishes, const Resources& resources)
-      : wishes_(wishes),
-        memory_(resources.memory),
-        cpus_(wishes.pin.empty() ? resources.cpus : distinct(wishes.pin)) {
-    std::vector<int> allowed = resources.cpus;
-    std::ranges::sort(allowed);
-    for (const int cpu : cpus_) {
-      if (!std::ranges::binary_search(allowed, cpu)) {
-        throw std::invalid_argument(fmt::format("--pin: this process may not run on CPU {}; choose from {}",
-                                                cpu, fmt::join(allowed, ",")));
-      }
-    }
-    for (std::size_t index = 1; index < cpus_.size() && spare_cpus_.size() < kMostSpareCpus; ++index) {
-      if (instruments::cores_alike(cpus_.front(), cpus_[index])) {
-        spare_cpus_.push_back(cpus_[index]);
-      }
-    }
+      : wishes_(wishes), memory_(resources.memory), placer_(wishes, resources) {
+    if (wishes.each_pair && wishes.procs.empty()) wishes_.procs = {2};
     for (const std::uint64_t procs : wishes.procs) {
-      if (procs > cpus_.size()) {
-        throw std::invalid_argument(fmt::format("--procs: {}", too_few_cpus(procs)));
+      if (placer_.places_for(procs).empty()) {
+        throw std::invalid_argument(fmt::format("--procs: {}", placer_.too_few_cpus(procs)));
       }
     }
   }
@@ -87,16 +73,26 @@ class Planner {
       throw std::invalid_argument(fmt::format("nothing to measure: {}\n`gmpbench list` shows what exists.",
                                               fmt::join(plan_.notes, "; ")));
     }
+    name_pairs_if_they_differ();
     return std::move(plan_);
   }
 
  private:
-  [[nodiscard]] std::string too_few_cpus(std::uint64_t procs) const {
-    return fmt::format("{} Ps need as many CPUs, and {} only {}", procs,
-                       wishes_.pin.empty() ? "this process is allowed" : "--pin names", cpus_.size());
+  void name_pairs_if_they_differ() {
+    std::set<std::string> kinds;
+    for (const Job& job : plan_.jobs) {
+      if (!job.pair_kind.empty()) kinds.insert(job.pair_kind);
+    }
+    for (Job& job : plan_.jobs) job.named_by_pair = kinds.size() > 1 && !job.pair_kind.empty();
   }
 
   void add_jobs(const std::string& name, const std::string& runtime, const std::string& arch) {
+    auto& subjects = subjects_[{runtime, arch}];
+    if (subjects.empty()) subjects = subjects_of(runtime, arch, wishes_.toolchains);
+    if (const auto problem = subjects.front()->problem()) {
+      plan_.notes.push_back(*problem);
+      return;
+    }
     const Scenario* scenario = workloads::find_scenario(runtime, name);
     if (scenario == nullptr) {
       // The default scenarios are chosen so that each runtime has one.
@@ -105,32 +101,28 @@ class Planner {
       }
       return;
     }
-    auto& subjects = subjects_[{runtime, arch}];
-    if (subjects.empty()) subjects = subjects_of(runtime, arch, wishes_.toolchains);
-    if (const auto problem = subjects.front()->problem()) {
-      plan_.notes.push_back(*problem);
-      return;
-    }
     for (const Sizes& sizes : sizes_for(*scenario, runtime)) {
-      if (sizes.procs > cpus_.size()) {
-        plan_.notes.push_back(fmt::format("{}: {}", name, too_few_cpus(sizes.procs)));
-        continue;
+      const std::vector<Placement> places = placer_.places_for(sizes.procs);
+      if (places.empty())
+        plan_.notes.push_back(fmt::format("{}: {}", name, placer_.too_few_cpus(sizes.procs)));
+      for (const Placement& place : places) {
+        for (const auto& subject : subjects) {
+          add({subject, scenario, sizes, place.cpus, place.spare_cpus, place.pair_kind});
+          if (std::ranges::count(plan_.subjects, subject) == 0) plan_.subjects.push_back(subject);
+        }
       }
-      const std::vector<int> cpus(cpus_.begin(), cpus_.begin() + static_cast<long>(sizes.procs));
-      Job job{subjects.front(), scenario, sizes, cpus, sizes.procs == 1 ? spare_cpus_ : std::vector<int>()};
-      if (const std::uint64_t needed = scenario->memory(sizes); needed > memory_) {
-        throw std::invalid_argument(
-            fmt::format("{} needs about {} MiB of memory, and {} MiB is available; try fewer goroutines or a "
-                        "smaller working set",
-                        job.description(), needed >> 20, memory_ >> 20));
-      }
-      for (const auto& subject : subjects) {
-        job.subject = subject;
-        plan_.jobs.push_back(job);
-        if (std::ranges::count(plan_.subjects, subject) == 0) plan_.subjects.push_back(subject);
-      }
-      require_within_limit(plan_.jobs.size());
     }
+  }
+
+  void add(Job job) {
+    if (const std::uint64_t needed = job.scenario->memory(job.sizes); needed > memory_) {
+      throw std::invalid_argument(
+          fmt::format("{} needs about {} MiB of memory, and {} MiB is available; try fewer goroutines or a "
+                      "smaller working set",
+                      job.description(), needed >> 20, memory_ >> 20));
+    }
+    plan_.jobs.push_back(std::move(job));
+    require_within_limit(plan_.jobs.size());
   }
 
   std::vector<Sizes> sizes_for(const Scenario& scenario, const std::string& runtime) {
@@ -175,10 +167,9 @@ class Planner {
     }
   }
 
-  const Wishes& wishes_;
+  Wishes wishes_;
   std::uint64_t memory_;
-  std::vector<int> cpus_;
-  std::vector<int> spare_cpus_;
+  Placer placer_;
   std::map<std::string, std::vector<std::string>> missing_;
   std::map<std::pair<std::string, std::string>, std::vector<std::shared_ptr<Subject>>> subjects_;
   Plan plan_;
@@ -187,26 +178,18 @@ class Planner {
 }  // namespace
 
 Resources resources_here() {
-  // CPU 0 takes more of the interrupts, and two Ps on one core would slow each other.
-  std::vector<int> allowed = instruments::allowed_cpus();
-  std::stable_partition(allowed.begin(), allowed.end(), [](int cpu) { return cpu != 0; });
-  std::vector<int> first_of_core;
-  std::vector<int> others;
-  for (const int cpu : allowed) {
-    const std::vector<int> siblings = instruments::siblings_of(cpu);
-    (std::ranges::find_first_of(siblings, first_of_core) == siblings.end() ? first_of_core : others)
-        .push_back(cpu);
-  }
-  first_of_core.insert(first_of_core.end(), others.begin(), others.end());
-  return {first_of_core, instruments::available_memory()};
+  const instruments::Topology& topology = instruments::topology();
+  return {topology.best_first(instruments::allowed_cpus()), instruments::available_memory(), topology};
 }
 
 Plan make_plan(const Wishes& wishes, const Resources& resources) { return Planner(wishes, resources).plan(); }
 
-void prepare_subjects(const Plan& plan) {
+std::vector<std::string> prepare_subjects(const Plan& plan) {
+  std::vector<std::string> notes;
   std::set<std::array<std::string, 4>> identities;
   for (const auto& subject : plan.subjects) {
     subject->prepare();
+    std::ranges::copy(subject->notes(), std::back_inserter(notes));
     const std::string runtime(subject->runtime().name);
     if (!identities.insert({runtime, subject->arch(), subject->label(), subject->version()}).second) {
       throw std::invalid_argument(
@@ -214,6 +197,7 @@ void prepare_subjects(const Plan& plan) {
                       subject->version()));
     }
   }
+  return notes;
 }
 
 }  // namespace probes

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "probes/instruments/machine/topology.hpp"
 #include "probes/plan/job.hpp"
 
 namespace probes {
@@ -22,11 +23,13 @@ struct Wishes {
   std::vector<int> pin;
   std::vector<std::string> toolchains;  // each [LABEL=]PATH
   std::vector<std::chrono::nanoseconds> sleeps = {};
+  bool each_pair = false;  // two Ps, on one pair of CPUs of each kind
 };
 
 struct Resources {
   std::vector<int> cpus;  // those allowed, the best to use first
   std::uint64_t memory = 0;
+  instruments::Topology topology = {};
 };
 Resources resources_here();
 
@@ -39,7 +42,7 @@ struct Plan {
 // Starts no process and allocates no goroutine.
 Plan make_plan(const Wishes& wishes, const Resources& resources);
 
-// Builds or finds each subject's programs, which the jobs need before they run.
-void prepare_subjects(const Plan& plan);
+// Builds or finds each subject's programs, which the jobs need before they run. Returns notes for the user.
+std::vector<std::string> prepare_subjects(const Plan& plan);
 
 }  // namespace probes

@@ -20,6 +20,13 @@ class BuiltIn final : public Subject {
  public:
   using Subject::Subject;
 
+  [[nodiscard]] std::optional<std::string> problem() const override {
+    if (!runtime().scenarios().empty()) return std::nullopt;
+    return fmt::format(
+        "gmpbench was built without the static library for {} ({}); install it and build again",
+        runtime().name, runtime().summary);
+  }
+
   [[nodiscard]] const BorderNames& border_names() const override {
     static const BorderNames names{.leaving = {"gmp_mcall", "gmp_morestack"},
                                    .preempting = {"gmp_async_preempt"},

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "probes/subjects/go_toolchain.hpp"
+#include "probes/subjects/go_programs.hpp"
 
 namespace probes {
 namespace {
@@ -42,20 +42,34 @@ class Go final : public Subject {
     return names;
   }
 
-  void prepare() override { program_ = std::make_unique<GoProgram>(toolchain_); }
+  void prepare() override {
+    programs_ = std::make_unique<GoPrograms>(toolchain_, arch());
+    const Command worker{"the Go worker (does TMPDIR allow programs?)",
+                         {programs(Probe::none).front(), "mode=version"},
+                         {},
+                         {}};
+    version_ = Process(worker, std::chrono::seconds(60)).finish();
+    version_.erase(version_.find_last_not_of('\n') + 1);
+  }
 
-  [[nodiscard]] std::string version() const override { return program_->version(); }
+  [[nodiscard]] std::string version() const override { return version_; }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    for (const auto& note : {programs_->toolchain().note, programs_->stamps_problem()}) {
+      if (note) notes.push_back(*note);
+    }
+    return notes;
+  }
 
   [[nodiscard]] std::optional<std::string> lacks(Probe probe) const override {
     if (probe == Probe::none) return std::nullopt;
-    if (probe == Probe::stamps || probe == Probe::known_answer) {
-      return "stamps would need a changed Go runtime, and yours runs as it is";
-    }
+    if (probe == Probe::stamps || probe == Probe::known_answer) return programs_->stamps_problem();
     return "only the built-in runtime has this probe at its phase borders";
   }
 
-  [[nodiscard]] std::vector<fs::path> programs(Probe /*probe*/) const override {
-    return program_->link_orders();
+  [[nodiscard]] std::vector<fs::path> programs(Probe probe) const override {
+    return programs_->link_orders(probe);
   }
 
   [[nodiscard]] Command command(const fs::path& program, const workloads::Sizes& sizes) const override {
@@ -72,7 +86,8 @@ class Go final : public Subject {
 
  private:
   std::string toolchain_;
-  std::unique_ptr<GoProgram> program_;
+  std::unique_ptr<GoPrograms> programs_;
+  std::string version_;
 };
 
 // The label and the path. A path that exists is taken whole, even with an = in it.

@@ -2,69 +2,74 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <climits>
-#include <cstdio>
 #include <cstdlib>
-#include <fstream>
+#include <map>
+#include <sstream>
 #include <stdexcept>
-#include <system_error>
+#include <vector>
 
-#include "probes/instruments/machine/machine.hpp"
-#include "probes/instruments/process/process.hpp"
-#include "probes/workloads/go/sources.hpp"
+#include "probes/instruments/process/interrupt.hpp"
 
 namespace probes {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
+using Settings = std::map<std::string, std::string>;
 
 constexpr int kOldestMinor = 19;
-constexpr int kOldestMinorThatShuffles = 23;
-// An order moves the total by about 0.5%, and twelve of them bring that within what a gate at 1% can bear.
-constexpr int kLinkOrders = 12;
+constexpr std::chrono::seconds kPatience{600};  // go may first download the toolchain that go.mod asks for
 
-Command go_command(const std::string& toolchain) {
+// These choose the runtime that the user wants measured, or where it is cached. A shim may set them by
+// folder.
+constexpr std::array kKeptSettings{"GOEXPERIMENT", "GOAMD64", "GOARM64", "GOCACHE"};
+
+Command command_for(const fs::path& program) { return {program.string(), {program.string()}, {}, {}}; }
+
+Command named_command(const std::string& name) {
   std::error_code ignored;
-  const std::string name = toolchain.empty()                      ? "go"
-                           : fs::is_directory(toolchain, ignored) ? toolchain + "/bin/go"
-                                                                  : toolchain;
-  const std::optional<fs::path> program = find_program(name);
+  const std::string file = name.empty() ? "go" : fs::is_directory(name, ignored) ? name + "/bin/go" : name;
+  const std::optional<fs::path> program = find_program(file);
   if (!program) {
     throw std::invalid_argument(
-        toolchain.empty()
+        name.empty()
             ? "the go runtime needs Go 1.19 or later, and there is no `go` on the PATH; install it, name it "
               "with --go PATH, or leave that runtime out"
-            : fmt::format("--go: '{}' is no program; name a go command or the root of a Go tree", name));
+            : fmt::format("--go: '{}' is no program; name a go command or the root of a Go tree", file));
   }
-  // GOEXPERIMENT, GOAMD64 and the like stay: they choose the runtime that the user wants measured.
-  Command command{program->string(),
-                  {program->string()},
-                  {{"CGO_ENABLED", "0"},
-                   {"GO111MODULE", "on"},
-                   {"GOARCH", std::string(instruments::native_arch())},
-                   {"GOFLAGS", "-buildvcs=false"},
-                   {"GOOS", "linux"},
-                   {"GOPROXY", "off"},
-                   {"GOTOOLCHAIN", "local"},
-                   {"GOWORK", "off"}},
-                  "/"};
-  if (!toolchain.empty()) {
-    command.environment["GOROOT"] = std::nullopt;  // it would belong to another toolchain
-  }
-  return command;
+  return command_for(*program);
 }
 
-std::string output_of(Command command, std::initializer_list<std::string> arguments,
-                      std::chrono::seconds patience) {
-  command.argv.insert(command.argv.end(), arguments);
-  const std::string output = Process(command, patience).finish();
+// Keeps the command from handing over to, or building with, another toolchain than its own.
+Command alone(Command go) {
+  go.environment["GOTOOLCHAIN"] = "local";
+  go.environment["GOROOT"] = std::nullopt;
+  return go;
+}
+
+std::string output_of(Command go, const std::vector<std::string>& arguments) {
+  go.argv.insert(go.argv.end(), arguments.begin(), arguments.end());
+  go.name += " " + arguments.front();
+  return Process(go, kPatience).finish();
+}
+
+std::string banner_of(const Command& go) {
+  const std::string output = output_of(go, {"version"});
   return output.substr(0, output.find('\n'));
 }
 
-// A development build with no release in its name counts as the newest.
-int minor_version_of(const Command& go) {
-  const std::string banner = output_of(go, {"version"}, 60s);
+Settings settings_of(const Command& go) {
+  std::vector<std::string> arguments{"env", "GOROOT", "GOFLAGS"};
+  arguments.insert(arguments.end(), kKeptSettings.begin(), kKeptSettings.end());
+  std::istringstream lines(output_of(go, arguments));
+  Settings settings;
+  for (std::size_t index = 1; index < arguments.size(); ++index)
+    std::getline(lines, settings[arguments[index]]);
+  return settings;
+}
+
+int minor_version_in(const std::string& banner, const Command& go) {
   if (!banner.starts_with("go version ")) {
     throw std::invalid_argument(fmt::format("{} is not a go command; name one with --go PATH", go.name));
   }
@@ -77,48 +82,70 @@ int minor_version_of(const Command& go) {
   return minor;
 }
 
-fs::path make_folder() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string name = fs::absolute(parent != nullptr && *parent != '\0' ? parent : "/tmp") / "gmpbench-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(),
-                            "cannot make a folder for the Go worker; set TMPDIR to one that is writable");
+bool is_root_of(const fs::path& root, const std::string& banner) {
+  const std::optional<fs::path> program = find_program(root / "bin/go");
+  return program && banner_of(alone(command_for(*program))) == banner;
+}
+
+Command for_building(Command go, const Settings& settings, const fs::path& folder) {
+  go.directory = folder;
+  go.environment = {{"CGO_ENABLED", "0"},
+                    {"GO111MODULE", "on"},
+                    {"GOFLAGS", "-buildvcs=false"},
+                    // Go refuses to overlay a file in the module cache, where a downloaded toolchain lies.
+                    {"GOMODCACHE", (folder / "modules").string()},
+                    {"GOOS", "linux"},
+                    {"GOPROXY", "off"},
+                    {"GOROOT", settings.at("GOROOT")},
+                    {"GOTMPDIR", folder.string()},  // so that an interrupted build leaves nothing behind
+                    {"GOTOOLCHAIN", "local"},
+                    {"GOWORK", "off"},
+                    {"PWD", folder.string()}};
+  for (const char* name : kKeptSettings) {
+    if (!settings.at(name).empty()) go.environment[name] = settings.at(name);
   }
-  return name;
+  return go;
+}
+
+// Whether a command runs the same toolchain away from the user's folder. A version manager's shim may even
+// fail.
+bool stays(const Command& go, const std::string& banner) {
+  try {
+    return banner_of(go) == banner && settings_of(go).at("GOROOT") == go.environment.at("GOROOT");
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
 }
 
 }  // namespace
 
-GoProgram::GoProgram(const std::string& toolchain) {
-  Command go = go_command(toolchain);
-  const int orders = minor_version_of(go) >= kOldestMinorThatShuffles ? kLinkOrders : 1;
-  folder_ = go.directory = make_folder();
-  try {
-    for (const workloads::SourceFile& source : workloads::go_sources()) {
-      if (!(std::ofstream(folder_ / source.name) << source.text << std::flush)) {
-        throw std::runtime_error("cannot write the Go worker's source; set TMPDIR to a folder with room");
-      }
-    }
-    go.environment["GOTMPDIR"] = folder_.string();  // so that an interrupted build leaves nothing behind
-    go.environment["PWD"] = folder_.string();
-    // -trimpath lets Go's cache recognise the program in a new folder.
-    for (int order = 0; order < orders; ++order) {
-      const fs::path& path = link_orders_.emplace_back(folder_ / fmt::format("gmpbench-go-{}", order));
-      const std::string flags = order == 0 ? "-ldflags=" : fmt::format("-ldflags=-w -randlayout={}", order);
-      output_of(go, {"build", "-trimpath", "-buildmode=exe", flags, "-o", path, "."}, 600s);
-    }
-    version_ = output_of({"the Go worker (does TMPDIR allow programs?)", {link_orders_.front()}, {}, {}},
-                         {"mode=version"}, 60s);
-  } catch (...) {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-    throw;
-  }
-}
+GoToolchain find_go_toolchain(const std::string& name, const fs::path& build_folder) {
+  Command go = name.empty() ? named_command(name) : alone(named_command(name));
+  const std::string banner = banner_of(go);
+  GoToolchain toolchain;
+  toolchain.minor = minor_version_in(banner, go);
 
-GoProgram::~GoProgram() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  Settings settings = settings_of(go);
+  if (const std::string wrong = settings.at("GOROOT"); !is_root_of(wrong, banner)) {
+    go.environment["GOROOT"] = std::nullopt;
+    settings = settings_of(go);
+    const std::string problem = fmt::format("GOROOT is {}, which is not the tree of `{}`", wrong, banner);
+    if (!is_root_of(settings.at("GOROOT"), banner)) {
+      throw std::invalid_argument(problem + "; name the tree to measure with --go PATH");
+    }
+    toolchain.note = fmt::format("{}; measuring {}", problem, settings.at("GOROOT"));
+  }
+  toolchain.root = settings.at("GOROOT");
+
+  // A script around go may change what it builds, so it is passed over only if it must be.
+  toolchain.go = for_building(go, settings, build_folder);
+  if (!stays(toolchain.go, banner)) {
+    toolchain.go = for_building(command_for(toolchain.root / "bin/go"), settings, build_folder);
+  }
+  toolchain.has_overlay = settings_of(toolchain.go).at("GOFLAGS").find("-overlay") != std::string::npos;
+  return toolchain;
 }
 
 }  // namespace probes

@@ -1,32 +1,25 @@
-// Builds the Go worker with a user's own toolchain.
+// Finds the Go toolchain that a user means.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
-#include <vector>
+
+#include "probes/instruments/process/process.hpp"
 
 namespace probes {
 
-// The built program, which lasts as long as this object. Nothing is cached here: Go's own cache knows when a
-// runtime has been edited.
-class GoProgram {
- public:
-  // `toolchain` is a go command or the root of a Go tree; empty means `go` on the PATH. Throws
-  // std::invalid_argument if it is neither, or is too old.
-  explicit GoProgram(const std::string& toolchain);
-  GoProgram(const GoProgram&) = delete;
-  GoProgram& operator=(const GoProgram&) = delete;
-  ~GoProgram();
-
-  // The program as the linker usually orders it and then, where the toolchain can shuffle its functions, in
-  // other orders. Only the first has debug information.
-  [[nodiscard]] const std::vector<std::filesystem::path>& link_orders() const { return link_orders_; }
-  [[nodiscard]] const std::string& version() const { return version_; }
-
- private:
-  std::filesystem::path folder_;
-  std::vector<std::filesystem::path> link_orders_;
-  std::string version_;
+struct GoToolchain {
+  Command go;  // runs this toolchain and no other, in the build's folder, without the network
+  std::filesystem::path root;
+  int minor = 0;             // of its version; a development build with none counts as the newest
+  bool has_overlay = false;  // whether `go` is a script that replaces files of the tree
+  std::optional<std::string> note;
 };
+
+// `name` is a go command or the root of a Go tree. If it is empty, the toolchain is the one that `go version`
+// names in the current folder and environment. Throws std::invalid_argument if there is none, or it is too
+// old.
+GoToolchain find_go_toolchain(const std::string& name, const std::filesystem::path& build_folder);
 
 }  // namespace probes

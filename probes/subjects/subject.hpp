@@ -42,6 +42,8 @@ class Subject {
   [[nodiscard]] virtual std::optional<std::string> cannot_run(const workloads::Scenario& /*scenario*/) const {
     return std::nullopt;
   }
+  // What the user should hear about how that went.
+  [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
   // Why it has no program with this probe.
   [[nodiscard]] virtual std::optional<std::string> lacks(Probe probe) const = 0;
   // The program in each of its link orders. The first is the linker's usual one.

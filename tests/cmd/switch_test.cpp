@@ -111,7 +111,7 @@ TEST_F(Switch, ThePeersRunWithoutNamingAScenario) {
   EXPECT_THAT(ran, testing::ElementsAre("boost bare", "threads chan-pingpong", "ucontext bare"));
 }
 
-TEST_F(Switch, RealGoIsSteppedAndSampledButNotStamped) {
+TEST_F(Switch, RealGoIsSteppedSampledAndStamped) {
   const char* toolchains = std::getenv("GMPBENCH_TEST_GO");
   if (toolchains == nullptr || emulated) {
     GTEST_SKIP() << "needs GMPBENCH_TEST_GO and no emulator";
@@ -120,7 +120,7 @@ TEST_F(Switch, RealGoIsSteppedAndSampledButNotStamped) {
   for (std::string path; std::getline(list, path, ':');) {
     const Measurement go = measure("--go " + shell_word("mine=" + path)).at(0);
     EXPECT_EQ(go.about().label, "mine");
-    EXPECT_THAT(go.find("schedule", "alone_ns")->reading.reason(), HasSubstr("stamps"));
+    EXPECT_NE(go.find("schedule", "alone_ns")->reading.status(), results::Status::unavailable);
     EXPECT_EQ(go.find("schedule", "ns")->method, "sampled");
     EXPECT_GT(value(go, "total", "cycles"), 0);
     const bool is_119 = go.about().runtime_version.starts_with("go1.19");

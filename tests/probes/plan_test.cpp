@@ -1,10 +1,12 @@
 #include "probes/plan/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "probes/instruments/machine/machine.hpp"
+#include "tests/probes/instruments/fake_sysfs.hpp"
 
 namespace probes {
 namespace {
@@ -70,6 +72,49 @@ TEST(Plan, SkipsWhatNeedsMoreCpusByDefault) {
   EXPECT_EQ(plan.jobs.size(), 3U);
   EXPECT_TRUE(plan.jobs.at(0).spare_cpus.empty());
   EXPECT_THAT(plan.notes, ElementsAre(HasSubstr("2 Ps need as many CPUs")));
+}
+
+std::vector<std::string> places_on(const FakeSysfs& machine, const Wishes& wishes) {
+  std::vector<std::string> places;
+  for (const Job& job : make_plan(wishes, {machine.best_first(), kMachine.memory, machine.topology()}).jobs) {
+    places.push_back(fmt::format("{} {} {}", job.scenario_name(), job.cpus, job.spare_cpus));
+  }
+  return places;
+}
+
+TEST(Plan, KeepsAJobOnTheFastestKindOfCoreThatHasRoom) {
+  FakeSysfs machine;
+  machine.add(3, 1, {{"cpu_capacity", "400"}}).add(2, 1, {{"cpu_capacity", "1024"}});
+  Wishes wishes;
+  wishes.procs = {1, 2, 3};
+  EXPECT_THAT(places_on(machine, wishes),
+              ElementsAre("chan-pingpong [3] [4]", "chan-pingpong [3, 4] []", "chan-pingpong [1, 2, 0] []"));
+  wishes.procs = {4};
+  EXPECT_THAT([&] { places_on(machine, wishes); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("of one kind")));
+  wishes.procs = {2};
+  wishes.pin = {2, 3, 4};
+  EXPECT_THAT(places_on(machine, wishes), ElementsAre("chan-pingpong [3, 4] []"));
+  wishes.pin = {2, 3};
+  EXPECT_THAT(places_on(machine, wishes), ElementsAre("chan-pingpong [2, 3] []"));
+}
+
+TEST(Plan, NamesTheKindOfPairOnlyWhereARunHasSeveral) {
+  FakeSysfs machine;
+  Wishes wishes;
+  wishes.each_pair = true;
+  machine.add(1, 2);
+  EXPECT_THAT(places_on(machine, wishes), ElementsAre("chan-pingpong [1, 0] []"));
+  EXPECT_EQ(make_plan(wishes, {{0, 1}, kMachine.memory, machine.topology()}).jobs.at(0).pair_kind,
+            "same-core");
+
+  machine.add(2, 1).add(1, 1, {{"topology/physical_package_id", "1"}});
+  wishes.procs = {1, 2};
+  EXPECT_THAT(places_on(machine, wishes),
+              ElementsAre("chan-pingpong [1] [2, 3, 4]", "chan-pingpong/same-core [1, 0] []",
+                          "chan-pingpong/same-cache [2, 3] []", "chan-pingpong/cross-cache [1, 2] []",
+                          "chan-pingpong/cross-socket [1, 4] []"));
+  expect_refusal(wishes, "name two CPUs");
 }
 
 TEST(Plan, RefusesWithTheChoicesOrTheLimit) {

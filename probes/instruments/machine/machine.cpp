@@ -17,7 +17,6 @@
 #include <set>
 #include <stdexcept>
 #include <system_error>
-#include <tuple>
 
 #include "probes/instruments/machine/machine_arch.hpp"
 #include "probes/instruments/machine/machine_files.hpp"
@@ -122,17 +121,6 @@ std::vector<int> siblings_of(int cpu) {
   auto cpus = parse_cpu_list(first_line(cpu_file(cpu, "topology/thread_siblings_list")).value_or(""));
   std::erase(cpus, cpu);
   return cpus;
-}
-
-bool cores_alike(int cpu, int other) {
-  const auto kind_of = [](int one) {
-    const auto atoms = parse_cpu_list(first_line("/sys/devices/cpu_atom/cpus").value_or(""));
-    return std::tuple(cpu_model(one), std::count(atoms.begin(), atoms.end(), one),
-                      first_line(cpu_file(one, "cpu_capacity")),
-                      first_line(cpu_file(one, "cpufreq/cpuinfo_max_freq")),
-                      first_line(cpu_file(one, "cache/index3/size")));
-  };
-  return kind_of(cpu) == kind_of(other);
 }
 
 std::uint64_t available_memory() {

@@ -38,9 +38,6 @@ void pin_to(std::span<const int> cpus);
 // The other hardware threads of this CPU's core.
 std::vector<int> siblings_of(int cpu);
 
-// Whether the two are the same kind of core with the same top speed, as far as the kernel tells.
-bool cores_alike(int cpu, int other);
-
 // The most cycles that a nop can take on this kind of core while its sibling is idle, where that is known. A
 // sibling that is never idle halves the core's width so steadily that only this bound shows it.
 std::optional<double> highest_quiet_floor();

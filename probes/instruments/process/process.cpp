@@ -56,11 +56,11 @@ constexpr std::size_t kLongestComplaint = 2000;
   _exit(127);
 }
 
-// A traced thread is reaped on its own, and its process only after it.
+// A traced thread is reaped on its own, and its process only after it. Both are in the child's group.
 int reap(pid_t id) {
   int status = 0;
   while (true) {
-    const pid_t changed = waitpid(-1, &status, __WALL);
+    const pid_t changed = waitpid(-id, &status, __WALL);
     if ((changed == id && !WIFSTOPPED(status)) || (changed < 0 && errno != EINTR)) {
       return status;
     }
@@ -117,6 +117,7 @@ Process::Process(const Command& command, std::chrono::seconds patience)
     throw std::system_error(error, std::generic_category(),
                             fmt::format("cannot start {} (check ulimit -n and -v)", name_));
   }
+  setpgid(id_, id_);  // as the child does, so that the group exists whichever runs first
   pipes_[out].descriptor = out_ends[0];
   pipes_[err].descriptor = err_ends[0];
 }
