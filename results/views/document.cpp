@@ -25,6 +25,7 @@ Grid tidied(const Grid& grid) {
     if (std::none_of(grid.rows.begin(), grid.rows.end(), has_text)) continue;
     const Column& column = grid.columns[index];
     tidy.columns.emplace_back(printable(column.title), column.kind, printable(column.group));
+    tidy.columns.back().spare = column.spare;
     for (std::size_t line = 0; line < grid.rows.size(); ++line) {
       const auto& row = grid.rows[line];
       tidy.rows[line].push_back(has_text(row) ? Text(printable(row[index].text), row[index].tone) : Text());

@@ -24,15 +24,22 @@ struct Heading {
 };
 
 struct Column {
-  // Words may be shortened to fit; fixed words, like the rest, never are.
+  // Words may be shortened to fit; fixed words, like the rest, never are. Either wraps in the last column.
   enum Kind { words, fixed, numbers, bars };
 
   Column(std::string column_title, Kind column_kind = numbers, std::string column_group = {})
       : title(std::move(column_title)), kind(column_kind), group(std::move(column_group)) {}
 
+  // A terminal leaves such columns out where the line is too long, the last first and a group at a time.
+  Column if_room() && {
+    spare = true;
+    return std::move(*this);
+  }
+
   std::string title;
   Kind kind;
   std::string group;  // a title over neighbouring columns
+  bool spare = false;
 };
 
 // A column with no text in any row is left out. A row may have fewer cells than there are columns.
@@ -46,7 +53,7 @@ using Document = std::vector<std::variant<Heading, Text, Grid>>;
 // Block characters that fill `share` of `width` columns.
 std::string bar(double share, int width);
 
-// At most 100 columns wide.
+// At most 80 columns wide.
 std::string terminal_text(const Document& document, bool colour);
 std::string markdown_text(const Document& document);
 std::string html_text(const Document& document);

@@ -44,9 +44,13 @@ void add_block(std::string& page, const Grid& untidy) {
   if (grid.columns.empty()) return;
   page += "<div class=\"scroll\"><table><thead>";
   add_groups(page, grid.columns);
-  page += "<tr>";
-  for (const Column& column : grid.columns) add_element(page, "th", kind_names[column.kind], column.title);
-  page += "</tr></thead><tbody>\n";
+  if (std::any_of(grid.columns.begin(), grid.columns.end(),
+                  [](const Column& column) { return !column.title.empty(); })) {
+    page += "<tr>";
+    for (const Column& column : grid.columns) add_element(page, "th", kind_names[column.kind], column.title);
+    page += "</tr>";
+  }
+  page += "</thead><tbody>\n";
   for (const auto& row : grid.rows) {
     page += "<tr>";
     for (std::size_t index = 0; index < row.size(); ++index) {

@@ -62,7 +62,11 @@ std::string block_text(const Grid& untidy) {
   }
   text += "\n" + rule + "\n";
   for (const auto& row : grid.rows) {
-    for (const Text& cell : row) text.append("| ").append(styled(cell)) += ' ';
+    for (const Text& cell : row) {
+      // Markdown drops the spaces that set a part under its whole.
+      const bool indented = &cell == row.data() && cell.text.starts_with("  ");
+      text.append(indented ? "| &emsp;" : "| ").append(styled(cell)) += ' ';
+    }
     text += "|\n";
   }
   return text;

@@ -7,9 +7,9 @@
 namespace results {
 namespace {
 
-constexpr std::size_t line_width = 100;
+constexpr std::size_t line_width = 80;
 constexpr std::size_t gap = 2;
-constexpr std::size_t group_gap = 4;
+constexpr std::size_t group_gap = 3;
 constexpr std::size_t least_word_width = 18;
 
 // Where a column stands on the line.
@@ -40,8 +40,7 @@ std::size_t span_width(const Grid& grid, const std::vector<std::size_t>& widths,
   return width;
 }
 
-// Words give way, the widest first, when the line is too long. Figures and bars never do.
-std::vector<std::size_t> column_widths(const Grid& grid) {
+std::vector<std::size_t> natural_widths(const Grid& grid) {
   const std::size_t count = grid.columns.size();
   std::vector<std::size_t> widths;
   for (std::size_t index = 0; index < count; ++index) {
@@ -52,9 +51,47 @@ std::vector<std::size_t> column_widths(const Grid& grid) {
   for (std::size_t first = 0; first < count; first = group_end(grid, first)) {
     const std::size_t room =
         span_width(grid, widths, first, group_end(grid, first)) - gap_before(grid, first);
-    const std::size_t wanted = std::min(display_width(grid.columns[first].group), line_width / 3);
+    const std::size_t wanted = std::min(display_width(grid.columns[first].group), line_width / 4);
     if (wanted > room) widths[first] += wanted - room;
   }
+  return widths;
+}
+
+Grid without_spares(Grid grid) {
+  for (std::size_t end = grid.columns.size(); end > 1;) {
+    if (span_width(grid, natural_widths(grid), 0, grid.columns.size()) <= line_width) break;
+    while (end > 1 && !grid.columns[end - 1].spare) --end;
+    if (end == 1) break;
+    std::size_t first = end - 1;
+    while (!grid.columns[first].group.empty() && !starts_group(grid, first)) --first;
+    const auto erase = [&](auto& cells) { cells.erase(cells.begin() + first, cells.begin() + end); };
+    erase(grid.columns);
+    for (auto& row : grid.rows) erase(row);
+    end = first;
+  }
+  return grid;
+}
+
+// Breaks at spaces. A word that is too long for any line is shortened.
+std::vector<std::string> wrapped(const std::string& text, std::size_t width, const std::string& indent) {
+  std::vector<std::string> lines(1);
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find(' ', start), text.size());
+    const std::string word = shortened(text.substr(start, end - start), width - indent.size());
+    if (start > 0 && display_width(lines.back()) + 1 + display_width(word) > width) {
+      lines.push_back(indent + word);
+    } else {
+      lines.back().append(start > 0 ? " " : "") += word;
+    }
+    start = end + 1;
+  }
+  return lines;
+}
+
+// Words give way, the widest first, when the line is too long. Figures and bars never do.
+std::vector<std::size_t> column_widths(const Grid& grid) {
+  const std::size_t count = grid.columns.size();
+  std::vector<std::size_t> widths = natural_widths(grid);
   std::vector<std::size_t> narrowed = widths;
   for (std::size_t total = span_width(grid, widths, 0, count); total > line_width; --total) {
     const auto slack = [&](std::size_t index) {
@@ -102,24 +139,14 @@ class Screen {
 
   void operator()(const Text& note) {
     if (std::exchange(after_grid_, false)) blank_line();
-    const std::string text = printable(note.text);
-    std::string line;
-    for (std::size_t start = 0; start < text.size();) {
-      const std::size_t end = std::min(text.find(' ', start), text.size());
-      const std::string word = text.substr(start, end - start);
-      if (start > 0 && display_width(line) + 1 + display_width(word) > line_width) {
-        put(0, {std::exchange(line, " "), note.tone});
-        end_line();
-      }
-      line.append(start > 0 ? " " : "") += shortened(word, line_width - 2);
-      start = end + 1;
+    for (std::string& line : wrapped(printable(note.text), line_width, "  ")) {
+      put(0, {std::move(line), note.tone});
+      end_line();
     }
-    put(0, {line, note.tone});
-    end_line();
   }
 
   void operator()(const Grid& untidy) {
-    const Grid grid = tidied(untidy);
+    const Grid grid = without_spares(tidied(untidy));
     if (grid.columns.empty()) return;
     std::vector<Text> titles;
     for (const Column& column : grid.columns) titles.emplace_back(column.title, Tone::faint);
@@ -149,8 +176,16 @@ class Screen {
 
   void put_row(const Grid& grid, const std::vector<Place>& band, const std::vector<Text>& row) {
     for (const Place& place : band) {
+      const Column::Kind kind = grid.columns[place.index].kind;
+      if (&place == &band.back() && band.size() > 1 && (kind == Column::words || kind == Column::fixed)) {
+        for (std::string& line : wrapped(row[place.index].text, place.width, "")) {
+          put(place.left, {std::move(line), row[place.index].tone});
+          end_line();
+        }
+        return;
+      }
       const Text cell(shortened(row[place.index].text, place.width), row[place.index].tone);
-      const bool to_right = grid.columns[place.index].kind == Column::numbers;
+      const bool to_right = kind == Column::numbers;
       put(place.left + (to_right ? place.width - display_width(cell.text) : 0), cell);
     }
     end_line();

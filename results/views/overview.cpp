@@ -22,9 +22,7 @@ Document overview(std::span<const Run> runs) {
   if (workloads.size() > most_workloads_in_full || measurements.size() > most_measurements_in_full) {
     add_summary(document, measurements);
   } else {
-    for (const auto& variants : workloads) {
-      variants.size() == 1 ? add_full_view(document, variants.front()) : add_side_by_side(document, variants);
-    }
+    for (const auto& variants : workloads) add_workload(document, variants);
   }
   add_completeness(document, runs);
   return document;

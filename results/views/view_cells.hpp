@@ -14,26 +14,41 @@ namespace results {
 Text figure_cell(const Row& row, std::optional<double> value);
 Text figure_cell(const Measurement& measurement, std::string_view phase, std::string_view metric);
 
-// Half the interval of the cycles, or else of the ns, as a share of the figure.
-Text margin_cell(const Measurement& measurement, std::string_view phase);
+// One time, in both of its units.
+struct Times {
+  std::string_view ns;
+  std::string_view cycles;
+};
+inline constexpr Times in_the_loop{metrics::ns.name, metrics::cycles.name};
+inline constexpr Times alone{metrics::alone_ns.name, metrics::alone_cycles.name};
+
+// Half the interval of the cycles, or else of the ns, as a share of the figure; after a "!" if disturbed.
+Text margin_cell(const Measurement& measurement, std::string_view phase, Times times);
 
 // How many times the base's cycles the other takes; its ns on another CPU model, or where cycles are missing.
-Text ratio_cell(const Measurement& base, const Measurement& other, std::string_view phase);
+Text ratio_cell(const Measurement& base, const Measurement& other, std::string_view phase, Times times);
 
-// The total's status, unless it is ok.
-Text status_cell(const Measurement& measurement);
+// The total's ns, or a word where the workload could not be timed.
+Text total_cell(const Measurement& measurement);
 
-// The phases that have a figure, or an unresolved one, in any of the measurements.
+bool is_disturbed(const Measurement& measurement);
+
+// A phase's part of the total.
+std::optional<double> share_of(const Measurement& measurement, std::string_view phase,
+                               std::string_view metric);
+
+// In whole percent, with no sign.
+Text percent_cell(std::optional<double> share);
+
+// The phases that have a figure above 0, or an unresolved one, in any of the measurements.
 std::vector<std::string_view> phases_of(Measurements measurements);
 
-// False for a phase whose every figure is 0, as lr_save is where there is no link register.
-bool is_present(Measurements measurements, std::string_view phase);
+// The metrics of this topic that have a figure, or an unresolved one: the table's in its order, then others.
+std::vector<Metric> metrics_of(Measurements measurements, Topic topic);
 
-// The metrics with a figure that the views have no fixed column for: counters, memory and so on.
-std::vector<std::string_view> other_metrics_of(Measurements measurements);
-
-// The totals of those metrics: a row for each measurement, under its name.
-Grid other_totals(Measurements measurements, const std::vector<std::string>& names, bool with_counters);
+// The totals of these metrics: a row for each measurement that has any, under its name.
+Grid totals_grid(Measurements measurements, const std::vector<std::string>& names,
+                 const std::vector<Metric>& shown);
 
 void emphasise(std::vector<Text>& row);
 

@@ -74,13 +74,19 @@ std::vector<Line> phase_lines(const Match& match) {
   std::vector<Line> lines;
   for (const std::string_view phase : phases_of(all)) {
     const std::string_view metric = judged_metric(match, phase);
-    if (phase == total || !has_cell(all, phase, metric) || !is_present(all, phase)) continue;
+    if (phase == total || !has_cell(all, phase, metric)) continue;
     const char* suffix = metric == match.metric                 ? ""
                          : metric == metrics::instructions.name ? " instr."
                                                                 : " alone";
     lines.push_back({phase_title(phase) + suffix, phase, metric});
   }
   return lines;
+}
+
+bool has_short_phases(const Match& match) {
+  const std::vector<Line> lines = phase_lines(match);
+  return std::any_of(lines.begin(), lines.end(),
+                     [&](const Line& line) { return line.metric != match.metric; });
 }
 
 // The totals that stand beside the judged one.
@@ -241,6 +247,12 @@ void add_contrasts(Document& document, const Comparison& comparison) {
       add_sides_as_rows(document, comparison, match);
     }
     add_match_notes(document, comparison, match);
+  }
+  if (std::any_of(comparison.matches.begin(), comparison.matches.end(), has_short_phases)) {
+    document.emplace_back(
+        Text("A phase's time is its sampled share of the total. The two phases that are too short for that "
+             "are compared as timed alone, or else by their instructions.",
+             Tone::faint));
   }
   add_unmatched(document, comparison);
   if (as_columns && comparison.matches.size() > most_matches_without_totals) {

@@ -25,11 +25,24 @@ struct Gap {
 
 // Where in the tables a row belongs.
 std::string kind_of(const Row& row) {
-  if (row.phase == "lr_save") return "lr_save";
-  if (is_counter(row.metric)) return row.metric + (row.phase == "total" ? "" : " by phase");
-  if (row.metric.starts_with("alone_")) return "times alone";
-  if (row.metric == "instructions" || row.metric == "locked_ops") return "counts";
-  if (row.metric == "ns" || row.metric == "cycles") return row.phase == "total" ? "times" : "phases";
+  const bool of_total = row.phase == name_of(kTotal);
+  if (row.phase == name_of(kLrSave)) return row.phase;
+  switch (metric_named(row.metric).topic) {
+    case Topic::loop:
+      return of_total ? "times" : "shares";
+    case Topic::alone:
+      return "times alone";
+    case Topic::stepped:
+      return "counts";
+    case Topic::latency:
+      return "latencies";
+    case Topic::wait:
+      return "parts of the wait";
+    case Topic::counter:
+      return row.metric + (of_total ? "" : " by phase");
+    case Topic::beside:
+      break;
+  }
   return row.metric;
 }
 
@@ -38,15 +51,50 @@ std::string kinds_text(const std::vector<Gap>& gaps) {
   auto kinds = distinct(gaps, [](const Gap& gap) { return kind_of(*gap.row); });
   const std::set<std::string> all(kinds.begin(), kinds.end());
   std::erase_if(kinds, [&](const std::string& kind) {
-    if (kind.ends_with(" by phase")) return all.contains(kind.substr(0, kind.find(' ')));
-    return all.contains("times") && (kind == "phases" || kind == "times alone");
+    if (kind == name_of(kLrSave)) return all.size() > 1;
+    if (all.contains(kind.substr(0, kind.find(" by phase"))) && kind.ends_with(" by phase")) return true;
+    return all.contains("times") && (kind == "shares" || kind == "times alone");
   });
   return kinds.size() <= most_names ? fmt::format("{}", fmt::join(kinds, ", ")) : "figures";
 }
 
-// A summary has no column for the others, and so no gap to explain.
-bool is_summarised(const Row& row) {
-  return row.metric == "ns" || (row.phase == "total" && row.metric != "unfiltered_ns");
+// A figure that no table has a cell for leaves no gap to explain.
+bool is_shown(const Row& row, Detail detail) {
+  const Metric metric = metric_named(row.metric);
+  if (metric.topic == Topic::loop && phase_named(row.phase).too_short_to_sample) return false;
+  return detail == Detail::full || metric == metrics::ns ||
+         (row.phase == name_of(kTotal) && metric != metrics::unfiltered_ns);
+}
+
+// ", two Ps on a same-core pair", if all these measurements on two Ps had that kind.
+std::string pair_text(Measurements measurements) {
+  std::set<std::string> kinds;
+  for (const Measurement& one : measurements) {
+    if (one.about().procs == 2) kinds.insert(fact_text(one.run->machine, "cpu_pair"));
+  }
+  return kinds.size() == 1 && !kinds.begin()->empty() ? fmt::format(", two Ps on a {} pair", *kinds.begin())
+                                                      : "";
+}
+
+// Each names its measurement, since nothing else will be said of it.
+void add_failures(Document& document, Measurements measurements, const std::vector<std::string>& variants) {
+  std::size_t failures = 0;
+  for (std::size_t index = 0; index < measurements.size(); ++index) {
+    const Row* row = measurements[index].failure();
+    if (row == nullptr || ++failures > most_reasons) continue;
+    const std::string name = measurements.size() == 1
+                                 ? ""
+                                 : fmt::format(" ({}, {}{}{})", row->scenario, sizes_title(*row),
+                                               variants[index].empty() ? "" : ", ", variants[index]);
+    document.emplace_back(
+        Text(fmt::format("Not measured{}: {}", name, row->reading.reason()), Tone::warning));
+  }
+  if (failures > most_reasons) {
+    document.emplace_back(Text(fmt::format("{} not made; --format json has the reasons.",
+                                           counted(failures - most_reasons, "more measurement") +
+                                               (failures - most_reasons == 1 ? " was" : " were")),
+                               Tone::warning));
+  }
 }
 
 // The names, if they are few and do not cover everything anyway.
@@ -70,6 +118,7 @@ void add_machines(Document& document, Measurements measurements) {
     } else if (const auto hertz = fact_number(machine.front().run->machine, "core_hz"); hertz && one_run) {
       line += fmt::format(" at {:.2f} GHz", *hertz / 1e9);
     }
+    line += pair_text(machine);
     const auto labels = distinct(machine, [](const Measurement& one) { return one.about().label; });
     if (labels.size() == 1 && row.label != row.cpu_model) line += ", label " + row.label;
     document.emplace_back(Text(line));
@@ -79,19 +128,35 @@ void add_machines(Document& document, Measurements measurements) {
   }
 }
 
-void add_caveats(Document& document, Measurements measurements) {
+void add_caveats(Document& document, Measurements measurements, std::string_view mark) {
   for (const std::string_view caveat :
        distinct(measurements, [](const Measurement& one) { return caveat_of(one.about()); })) {
-    if (!caveat.empty()) document.emplace_back(Text(std::string(caveat) + ".", Tone::warning));
+    if (!caveat.empty()) document.emplace_back(Text(fmt::format("{}{}.", mark, caveat), Tone::warning));
+  }
+  std::set<const Change*> changes;
+  for (const auto& group : by_workload(measurements)) {
+    for (const Measurement& one : group) {
+      changes.insert(
+          change_between(meaning_of(group.front(), metrics::ns.name), meaning_of(one, metrics::ns.name)));
+    }
+  }
+  changes.erase(nullptr);
+  for (const Change* change : changes) {
+    document.emplace_back(
+        Text(fmt::format("Old and new have no ratio: since gmpbench {}, {}.", change->release, change->what),
+             Tone::warning));
   }
 }
 
 void add_reasons(Document& document, Measurements measurements, Detail detail) {
+  const std::vector<std::string> variants = variant_names(measurements);
+  add_failures(document, measurements, variants);
   std::vector<Gap> gaps;
   for (std::size_t index = 0; index < measurements.size(); ++index) {
+    const Row* failure = measurements[index].failure();
     for (const Row* row : measurements[index].rows) {
-      if (row->reading.status() != Status::ok && (detail == Detail::full || is_summarised(*row)))
-        gaps.push_back({row, index});
+      if (failure != nullptr && row->reading.reason() == failure->reading.reason()) continue;
+      if (row->reading.status() != Status::ok && is_shown(*row, detail)) gaps.push_back({row, index});
     }
   }
   auto groups = group_by(gaps, [](const Gap& gap) {
@@ -101,7 +166,6 @@ void add_reasons(Document& document, Measurements measurements, Detail detail) {
     return a.front().row->reading.status() < b.front().row->reading.status();
   });
 
-  const std::vector<std::string> variants = variant_names(measurements);
   const std::size_t variant_count = std::set(variants.begin(), variants.end()).size();
   const std::size_t scenario_count =
       distinct(measurements, [](const Measurement& one) { return one.about().scenario; }).size();
@@ -116,7 +180,8 @@ void add_reasons(Document& document, Measurements measurements, Detail detail) {
     if (row.reading.status() == Status::unavailable || row.reading.status() == Status::disturbed)
       line.insert(0, kinds_text(group) + " ");
     if (!scope.empty()) line += fmt::format(" ({})", fmt::join(scope, "; "));
-    if (!row.reading.reason().empty()) line += ": " + row.reading.reason();
+    if (row.reading.status() == Status::disturbed) line.insert(0, "! ");
+    line += ": " + row.reading.reason();
     document.emplace_back(
         Text(line, row.reading.status() == Status::disturbed ? Tone::warning : Tone::faint));
   }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "results/model/groups.hpp"
+#include "results/model/meanings.hpp"
 #include "results/model/text.hpp"
 #include "results/views/view_cells.hpp"
 #include "results/views/views.hpp"
@@ -16,47 +17,49 @@ namespace {
 // Beyond this many measurements, a second table would push the first off the screen.
 constexpr std::size_t most_with_counters = 12;
 
-Text share_cell(const Measurement& one, std::string_view phase) {
-  const auto part = one.value(phase, "ns");
-  const auto total = one.value("total", "ns");
-  if (!part || !total || *total <= 0) return figure_cell(one, phase, "ns");
-  const double percent = 100 * *part / *total;
-  return percent < 0.5 ? "<1" : fmt::format("{:.0f}", percent);
-}
+constexpr std::string_view total = name_of(kTotal);
 
 Grid summary_grid(Measurements all, const std::vector<std::string>& variants) {
   const bool timed =
       !std::all_of(all.begin(), all.end(), [](const Measurement& one) { return one.emulated(); });
+  std::vector<PhaseInfo> parts(kParts.begin(), kParts.end());
+  std::erase_if(parts, [timed](const PhaseInfo& phase) { return timed && phase.too_short_to_sample; });
   Grid grid{{{"scenario", Column::words},
              {"size", Column::words},
              {"", Column::words},
              {"ns"},
              {"cycles"},
              {"±"},
-             {"ratio"},
-             {"instr."}},
+             {"ratio"}},
             {}};
-  for (const char* title : {"g→g0", "sched", "g0→g", "out", "touch", "idle"}) {
-    grid.columns.emplace_back(title, Column::numbers, timed ? "% of the time" : "instructions");
+  if (!timed) grid.columns.emplace_back("instr.");
+  for (const PhaseInfo& phase : parts) {
+    grid.columns.push_back(
+        Column(std::string(phase.brief), Column::numbers, timed ? "% of time" : "by phase").if_room());
   }
+  if (timed) grid.columns.push_back(Column("instr.").if_room());
   std::size_t base = 0;
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Measurement& one = all[index];
     if (Workload(one.about()) != Workload(all[base].about())) base = index;
-    const Text margin = margin_cell(one, "total");
-    std::vector<Text> row{
-        one.about().scenario,
-        sizes_title(one.about()),
-        variants[index],
-        figure_cell(one, "total", "ns"),
-        figure_cell(one, "total", "cycles"),
-        status_cell(one).text == "disturbed" ? Text("!" + margin.text, Tone::warning) : margin,
-        ratio_cell(all[base], one, "total"),
-        figure_cell(one, "total", "instructions")};
-    for (const PhaseInfo& info : kParts) {
-      const std::string_view phase = info.name;
-      row.push_back(timed ? share_cell(one, phase) : figure_cell(one, phase, "instructions"));
+    std::vector<Text> row{one.about().scenario + (caveat_of(one.about()).empty() ? "" : "†"),
+                          sizes_title(one.about()),
+                          variants[index],
+                          total_cell(one),
+                          figure_cell(one, total, metrics::cycles.name),
+                          margin_cell(one, total, in_the_loop),
+                          ratio_cell(all[base], one, total, in_the_loop)};
+    const auto counts = [&](std::string_view phase) {
+      return figure_cell(one, phase, metrics::instructions.name);
+    };
+    if (!timed) row.push_back(counts(total));
+    for (const PhaseInfo& phase : parts) {
+      const auto share = share_of(one, phase.name, metrics::ns.name);
+      row.push_back(!timed  ? counts(phase.name)
+                    : share ? percent_cell(share)
+                            : figure_cell(one, phase.name, metrics::ns.name));
     }
+    if (timed) row.push_back(counts(total));
     grid.rows.push_back(std::move(row));
   }
   return grid;
@@ -75,30 +78,28 @@ std::string units_line(Measurements all) {
   return line + ".";
 }
 
-// A long summary has room only for the figures that are the point of their measurement.
-void add_other_metrics(Document& document, Measurements all, const std::vector<std::string>& variants) {
+// Memory is the point of a measurement only where the number of goroutines varies.
+bool shows_memory(Measurements all) {
   std::map<std::string_view, std::set<std::uint64_t>> counts;
   for (const Measurement& one : all) counts[one.about().scenario].insert(one.about().goroutines);
+  return std::any_of(counts.begin(), counts.end(), [](const auto& sizes) { return sizes.second.size() > 1; });
+}
+
+void add_other_metrics(Document& document, Measurements all, const std::vector<std::string>& variants) {
   const bool roomy = all.size() <= most_with_counters;
-  std::vector<Measurement> shown;
   std::vector<std::string> names;
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Row& row = all[index].about();
-    if (!roomy && counts[row.scenario].size() == 1 && !all[index].value("total", "late_ns")) continue;
-    shown.push_back(all[index]);
     names.push_back(fmt::format("{}, {}{}{}", row.scenario, sizes_title(row),
                                 variants[index].empty() ? "" : ", ", variants[index]));
   }
-  const Grid grid = tidied(other_totals(shown, names, roomy));
-  if (grid.rows.size() != 1) {
-    document.emplace_back(grid);
-    return;
+  for (const Topic topic : {Topic::latency, Topic::wait, Topic::beside, Topic::counter}) {
+    if (topic == Topic::counter && !roomy) continue;
+    std::vector<Metric> shown = metrics_of(all, topic);
+    std::erase(shown, metrics::unfiltered_ns);
+    if (!roomy && !shows_memory(all)) std::erase(shown, metrics::resident_bytes);
+    document.emplace_back(totals_grid(all, names, shown));
   }
-  std::string line = grid.rows[0][0].text + ":";
-  for (std::size_t index = 1; index < grid.columns.size(); ++index)
-    line += fmt::format(" {} {},", grid.rows[0][index].text, grid.columns[index].title);
-  line.back() = '.';
-  document.emplace_back(Text(line));
 }
 
 }  // namespace
@@ -113,11 +114,11 @@ void add_summary(Document& document, Measurements measurements) {
   add_machines(document, all);
   document.emplace_back(summary_grid(all, variants));
   add_other_metrics(document, all, variants);
-  const bool disturbed = std::any_of(
-      all.begin(), all.end(), [](const Measurement& one) { return status_cell(one).text == "disturbed"; });
+  const bool disturbed = std::any_of(all.begin(), all.end(), is_disturbed);
   document.emplace_back(Text(
       units_line(all) + (disturbed ? " ! is disturbed." : "") + " Every figure is in --format csv and json.",
       Tone::faint));
+  add_caveats(document, all, "† ");
   add_reasons(document, all, Detail::summary);
 }
 

@@ -20,11 +20,9 @@ std::string write_comparison_html(const Comparison& comparison, Style style = {}
 // Chooses among the views below by how much there is to show.
 Document overview(std::span<const Run> runs);
 
-// Every figure of one measurement.
-void add_full_view(Document& document, const Measurement& measurement);
-
-// Several runtimes, architectures or machines on one workload, with ratios to the first.
-void add_side_by_side(Document& document, Measurements measurements);
+// One workload in full. Several runtimes, architectures or machines stand under each other, with ratios to
+// the first.
+void add_workload(Document& document, Measurements measurements);
 
 // One line for each measurement.
 void add_summary(Document& document, Measurements measurements);
@@ -39,7 +37,7 @@ void add_contrasts(Document& document, const Comparison& comparison);
 void add_machines(Document& document, Measurements measurements);
 
 // What these measurements do not mean, where their names could mislead.
-void add_caveats(Document& document, Measurements measurements);
+void add_caveats(Document& document, Measurements measurements, std::string_view mark = {});
 
 // Why figures are missing or in doubt, each reason once.
 enum class Detail { full, summary };

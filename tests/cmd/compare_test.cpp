@@ -44,6 +44,15 @@ TEST_F(Compare, ShowsManySidesAsRows) {
               testing::ContainsRegex("\nslow.json +424.0 +1.060× +0.004 +slower"));
 }
 
+TEST_F(Compare, SetsEachFileAgainstThePreviousOne) {
+  store("also-slow.json", run_of({.run_id = "run3", .schedule = 124}));
+  const auto outcome =
+      gmpbench("compare base.json slow.json also-slow.json --against previous --fail-above 3%");
+  EXPECT_EQ(outcome.code, 3);
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("\nalso-slow.json +424.0 +1.000×"));
+  expect_refusal("gmpbench compare base.json slow.json --against last", 2, "first or previous");
+}
+
 TEST_F(Compare, RefusesWhatItCannotCompare) {
   store("arm.json", run_of({.arch = "arm64", .cpu_model = "V2"}));
   store("yield.json", run_of({.scenario = "yield"}));

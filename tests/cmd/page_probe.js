@@ -7,7 +7,8 @@ function describe() {
       const {data, iScale, vScale} = chart.getDatasetMeta(index);
       for (const {x, y, base} of data) {
         const value = vScale.getValueForPixel(sideways ? x : y) - (base === undefined ? 0 : vScale.getValueForPixel(base));
-        seen.push(`${chart.data.labels[iScale.getValueForPixel(sideways ? y : x)]} | ${dataset.label} | ${Math.round(value)}`);
+        const place = iScale.getValueForPixel(sideways ? y : x);
+        seen.push(`${iScale.type === 'category' ? chart.data.labels[place] : place.toFixed(2)} | ${dataset.label} | ${Math.round(value)}`);
       }
     });
   }
@@ -20,6 +21,7 @@ if (metricMenu) {
   metricMenu.dispatchEvent(new Event('change'));
   describe();
 }
+seen.push(`tables that scroll ${[...document.querySelectorAll('.scroll')].filter(box => box.scrollWidth > box.clientWidth).length}`);
 seen.push(`images ${document.images.length}`, `paper ${getComputedStyle(document.body).backgroundColor}`,
           `overflows ${document.documentElement.scrollWidth > innerWidth}`);
 document.body.textContent = `\n${seen.join('\n')}\n`;

@@ -48,6 +48,20 @@ TEST_F(Page, DrawsEachFigureWhereItBelongs) {
   }
 }
 
+TEST_F(Page, PlotsLatenciesAndHoldsFiveToolchains) {
+  results::Run run;
+  for (const char* version : {"go1.19.8", "go1.20.14", "go1.22.12", "go1.24.13", "go1.26.3"}) {
+    run = joined(run, tests::with_latencies(
+                          tests::with_stamps(run_of({.runtime = "go", .runtime_version = version}))));
+  }
+  store("five.json", run);
+  const std::string seen = browse("report five.json", "--window-size=800,600");
+  for (const std::string line : {"0.30 | chan-pingpong, go1.26.3 | 60000",
+                                 "2.00 | chan-pingpong, go1.19.8 | 90000", "tables that scroll 0"}) {
+    EXPECT_THAT(seen, HasSubstr("\n" + line + "\n"));
+  }
+}
+
 TEST_F(Page, FitsANarrowDarkScreenAndKeepsALabelText) {
   store("other.json", run_of({.label = "</script><img src=x>" + std::string(200, 'w'), .schedule = 200}));
   const std::string seen = browse("compare --by label base.json other.json",

@@ -1,13 +1,10 @@
-#include "results/compare/compare.hpp"
-
-#include <gmock/gmock.h>
-
 #include <nlohmann/json.hpp>
-#include <random>
 
-#include "results/writers.hpp"
-#include "tests/results/examples.hpp"
+#include "results/model/text.hpp"
+#include "tests/results/pair.hpp"
+#include "tests/results/written.hpp"
 
+namespace tests {
 namespace {
 
 using results::Gate;
@@ -16,63 +13,6 @@ using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-using tests::joined;
-using tests::run_of;
-using tests::with_times;
-using Runs = std::vector<results::Run>;
-
-Runs with_ids(Runs runs, const std::string& stem) {
-  for (results::Run& run : runs) {
-    for (results::Row& row : run.rows) row.run_id = stem + std::to_string(&run - runs.data());
-  }
-  return runs;
-}
-
-// Two files, "base" and "head".
-struct Pair {
-  Pair(Runs base_runs, Runs head_runs, std::string_view metric = {})
-      : base(with_ids(std::move(base_runs), "base")),
-        head(with_ids(std::move(head_runs), "head")),
-        comparison(results::compare(
-            {{"base", results::measurements_of(base)}, {"head", results::measurements_of(head)}}, metric)) {}
-  Pair(const results::Run& base_run, const results::Run& head_run, std::string_view metric = {})
-      : Pair(Runs{base_run}, Runs{head_run}, metric) {}
-
-  [[nodiscard]] results::Contrast contrast(std::string_view phase = "total",
-                                           std::string_view metric = {}) const {
-    const results::Match& match = comparison.matches.at(0);
-    return {match, match.others.at(0), phase, metric.empty() ? match.metric : metric};
-  }
-  [[nodiscard]] Gate gate(double limit = 0.03) const { return results::gate_of(comparison, limit); }
-  [[nodiscard]] std::string table() const { return results::write_comparison_table(comparison); }
-
-  Runs base;
-  Runs head;
-  results::Comparison comparison;
-};
-
-auto refuses(const std::string& words) {
-  return testing::ThrowsMessage<std::invalid_argument>(HasSubstr(words));
-}
-
-void expect_undecided(const Gate& gate, const std::string& words) {
-  ASSERT_EQ(gate.outcome(), Gate::undecided) << words;
-  EXPECT_THAT(gate.findings.front().text, HasSubstr(words));
-}
-
-Runs runs_with_totals(const std::vector<double>& totals) {
-  Runs runs;
-  for (const double total : totals) runs.push_back(run_of({.schedule = total - 300}));
-  return runs;
-}
-
-const results::Run arm = run_of({.label = "V2",
-                                 .arch = "arm64",
-                                 .cpu_model = "V2",
-                                 .schedule = 50,
-                                 .gigahertz = 2,
-                                 .schedule_instructions = 300,
-                                 .floor = 0.2});
 
 TEST(Comparison, JudgesCyclesOnOneCpuModel) {
   EXPECT_EQ(Pair(run_of(), run_of({.schedule = 124})).contrast().verdict, "slower");
@@ -205,111 +145,91 @@ TEST(Comparison, JsonAndCsvListWhatOnlyOneSideHas) {
   EXPECT_THAT(csv, HasSubstr(",new,2,1,0,0,total,instructions,,,,0,1000,1000,1000,1,switch,,,,missing,no\n"));
 }
 
-TEST(Gate, FailsOnlyOnAProvedRegressionAndNamesThePhase) {
-  const Gate gate = Pair(run_of(), run_of({.schedule = 124})).gate();
-  ASSERT_EQ(gate.outcome(), Gate::regression);
-  EXPECT_EQ(gate.findings[0].text,
-            "chan-pingpong, 2 goroutines on 1 P, gmp, in head: slower, from 400.0 to 424.0 cycles, +6.0% "
-            "(95% interval +5.6% to +6.4%); "
-            "schedule moved most, from 100.0 to 124.0 cycles");
-  EXPECT_EQ(Pair(run_of(), run_of({.schedule = 108})).gate().outcome(), Gate::pass);
-  EXPECT_EQ(Pair(run_of(), run_of({.schedule = 10})).gate().outcome(), Gate::pass);
-  expect_undecided(Pair(run_of(), run_of({.schedule = 111})).gate(), "undecided");
-  expect_undecided(Pair(run_of(), run_of({.schedule = 113})).gate(), "undecided");
+TEST(Comparison, JudgesAShortPhaseByItsStampsOrCountsAndNeverByItsShare) {
+  results::Run head = run_of();
+  head.rows[1] = row_of({}, "g_to_g0", "cycles", 17, 0.01, "sampled-estimated");
+  const Pair counted(run_of(), head);
+  EXPECT_EQ(counted.contrast("g_to_g0").verdict, "not judged");
+  EXPECT_FALSE(counted.contrast("g_to_g0").ratio);
+  EXPECT_THAT(counted.table(), ContainsRegex("\ng → g0 instr. +22 +22 +1.000× +exact +same\n"));
+
+  const Pair stamped(with_stamps(run_of()), with_stamps(head, 36));
+  EXPECT_THAT(stamped.table(), ContainsRegex("\ng → g0 alone +24.0 +36.0 +1.500× +0.0.. +slower\n"));
+  const std::string csv = results::write_comparison_csv(stamped.comparison);
+  EXPECT_THAT(csv, ContainsRegex(",g_to_g0,cycles,[^\n]*,switch,,,,not judged,no\n"));
+  EXPECT_THAT(csv, ContainsRegex(",g_to_g0,alone_cycles,[^\n]*,slower,yes\n"));
 }
 
-TEST(Gate, CannotJudgeWhatIsDisturbedMissingOrInOtherUnits) {
-  const results::Run slow = run_of({.schedule = 200});
-  const results::Run two = joined(run_of(), run_of({.scenario = "yield"}));
-  expect_undecided(Pair(run_of(), with_times(slow, Status::disturbed)).gate(),
-                   "disturbed in head: the reason");
-  expect_undecided(Pair(with_times(run_of(), Status::disturbed), slow).gate(), "disturbed in base");
-  expect_undecided(Pair(run_of(), with_times(slow, Status::unavailable), "ns").gate(), "unavailable in head");
-  expect_undecided(Pair(run_of(), with_times(slow, Status::unavailable)).gate(), "unavailable in head");
-  expect_undecided(Pair(with_times(slow, Status::emulated), with_times(slow, Status::emulated)).gate(),
-                   "--metric instructions");
-  expect_undecided(Pair(two, run_of()).gate(), "yield, 2 goroutines on 1 P, gmp: only in base");
-  expect_undecided(Pair(run_of(), two).gate(), "only in head");
-  const Pair units(run_of(), run_of({.per = "call", .schedule = 200}));
-  expect_undecided(units.gate(), "per switch and the other per call");
-  EXPECT_FALSE(units.contrast().ratio);
-
-  results::Run bare = slow;
-  for (results::Row& row : bare.rows) tests::set_reading(row, {*row.reading.value(), {}, {}});
-  expect_undecided(Pair(run_of(), bare).gate(), "no interval");
-}
-
-TEST(Gate, AProvedRegressionOutranksWhatCannotBeJudged) {
-  const results::Run yield = run_of({.scenario = "yield"});
-  const Gate gate =
-      Pair(joined(yield, run_of()), joined(with_times(yield, Status::disturbed), run_of({.schedule = 200})))
-          .gate();
-  EXPECT_EQ(gate.outcome(), Gate::regression);
-  EXPECT_THAT(results::gate_lines(gate, 5), ElementsAre("Regression above 3% in 1 of 2 totals:",
-                                                        HasSubstr("slower"), HasSubstr("Not judged: yield")));
-}
-
-TEST(Gate, ABusyNeighbourIsNeitherARegressionNorAPass) {
-  expect_undecided(Pair(run_of(), run_of({.schedule = 200, .floor = 0.1})).gate(),
-                   "quiet floors differ by 25%, so head");
-  expect_undecided(Pair(run_of({.floor = 0.1}), run_of()).gate(), "so base had a busy neighbour");
-  EXPECT_EQ(Pair(run_of({.floor = 0.1}), run_of({.schedule = 200})).gate().outcome(), Gate::regression);
-  EXPECT_EQ(Pair(run_of(), run_of({.floor = 0.081})).gate().outcome(), Gate::pass);
-}
-
-TEST(Gate, InstructionsHaveNoNoise) {
-  const auto outcome = [](double instructions, double limit) {
-    const results::Run head =
-        with_times(run_of({.schedule_instructions = instructions, .floor = 0.1}), Status::disturbed);
-    return Pair(run_of(), head, "instructions").gate(limit).outcome();
-  };
-  EXPECT_EQ(outcome(440, 0), Gate::pass);
-  EXPECT_EQ(outcome(440.125, 0), Gate::regression);
-  EXPECT_EQ(outcome(470, 0.03), Gate::pass);
-  EXPECT_EQ(outcome(471, 0.03), Gate::regression);
-}
-
-TEST(Gate, NeedsAChosenMetricAcrossCpuModels) {
-  EXPECT_THAT([] { static_cast<void>(Pair(run_of(), arm).gate()); },
-              refuses("different CPU models, Zen (amd64) and V2 (arm64)"));
-  EXPECT_EQ(Pair(run_of(), arm, "ns").gate().outcome(), Gate::regression);
-  EXPECT_EQ(Pair(run_of(), arm, "cycles").gate().outcome(), Gate::pass);
-  const Runs mixed{run_of(), run_of({.cpu_model = "Zen 2"})};
-  EXPECT_THAT([&] { static_cast<void>(Pair(mixed, mixed).gate()); }, refuses("different CPU models"));
-}
-
-TEST(Gate, NeverPassesOnNothing) {
-  results::Run run = run_of();
-  run.rows.push_back(tests::row_of({}, "schedule", "alone_ns", 30, 0.01, "stamped"));
-  EXPECT_THAT([&] { static_cast<void>(Pair(run, run, "alone_ns").gate()); }, refuses("no total in alone_ns"));
-  const Runs three{run_of({.label = "a"}), run_of({.label = "b"}),
-                   run_of({.label = "c", .scenario = "yield"})};
-  EXPECT_THAT([&] { results::gate_of(results::compare(results::sides_by_label(three)), 0.03); },
-              refuses("c has nothing in common with a"));
-}
-
-TEST(Gate, TwoInterruptedRunsDoNotPass) {
-  results::Run cut = run_of();
-  cut.complete = false;
-  expect_undecided(Pair(cut, cut).gate(), "stopped early");
-}
-
-TEST(Gate, RatioIntervalsHoldTheTruthNineteenTimesInTwenty) {
-  std::mt19937 random(1);
-  const auto measured = [&](double truth, double deviation) {
-    results::Row row = tests::row_of({}, "total", "cycles", truth, 0.1, "timed-estimated");
-    std::vector<double> samples(15);
-    for (double& sample : samples) sample = std::normal_distribution(truth, deviation)(random);
-    tests::set_reading(row, results::mean_estimate(samples), samples);
-    return results::Run{{}, {}, true, {row}};
-  };
-  int held = 0;
-  for (int trial = 0; trial < 2000; ++trial) {
-    const Pair pair(measured(400, 2), measured(424, 4));
-    held += pair.contrast().ratio->low < 1.06 && pair.contrast().ratio->high > 1.06;
-    ASSERT_EQ(pair.gate().outcome(), Gate::regression);
+TEST(Comparison, NeverJudgesOrPoolsAcrossAChangeOfMeaning) {
+  const results::Run old = run_of({.schedule = 20, .version = "0.1.0"});
+  EXPECT_EQ(Pair(old, run_of()).contrast().verdict, "meaning changed");
+  EXPECT_FALSE(Pair(old, run_of()).contrast().ratio);
+  EXPECT_EQ(Pair(old, run_of()).contrast("total", "unfiltered_ns").verdict, "slower");
+  EXPECT_EQ(Pair(run_of({.version = "0.10.0"}), run_of()).contrast().verdict, "no clear difference");
+  for (const Runs& mixed : {Runs{old, run_of()}, Runs{run_of(), old}}) {
+    const Pair pair(mixed, Runs{run_of()});
+    EXPECT_EQ(pair.contrast().base.value(), 400);
+    EXPECT_EQ(pair.contrast("total", "instructions").base.used.size(), 2);
+    EXPECT_THAT(pair.table(), HasSubstr("Runs of an older gmpbench were left out of the pool of base"));
   }
-  EXPECT_NEAR(held, 1900, 35);
+}
+
+TEST(Comparison, SetsAsideARuntimeThatWasOnlyMeasuredAlongside) {
+  const Runs runs{joined(joined(run_of(), run_of({.label = "base", .runtime = "go"})),
+                         run_of({.label = "head", .runtime = "go", .schedule = 200}))};
+  const results::Comparison comparison = results::compare(results::sides_by_label(runs));
+  EXPECT_EQ(comparison.sides.at(0).name, "base");
+  EXPECT_EQ(results::gate_of(comparison, 0.03).outcome(), Gate::regression);
+  EXPECT_EQ(results::gate_of(comparison, 0.5).outcome(), Gate::pass);
+  EXPECT_THAT(results::write_comparison_table(comparison), ContainsRegex("\nthe runtime gmp +Zen\n"));
+}
+
+TEST(Comparison, SetsEachSideOfASeriesAgainstTheOneBefore) {
+  const auto release = [](const char* label, double schedule) {
+    return joined(run_of({.label = label, .schedule = schedule}),
+                  run_of({.label = label, .scenario = "coro", .schedule = schedule}));
+  };
+  const Runs runs{run_of({.label = "a"}), release("b", 200), release("c", 200), release("d", 100)};
+  const auto comparison = results::compare(results::sides_by_label(runs), {}, results::Against::previous);
+  std::vector<std::string> totals;
+  const auto document = nlohmann::json::parse(results::write_comparison_json(comparison));
+  for (const auto& row : document["rows"]) {
+    if (row["phase"] == "total" && row["metric"] == "cycles")
+      totals.push_back(nlohmann::json::array({row["base"], row["side"], row["ratio"]}).dump());
+  }
+  EXPECT_THAT(totals, ElementsAre(R"(["a","b",1.25])", R"(["b","c",1])", R"(["c","d",0.8])",  // chan-pingpong
+                                  R"(["a","b",null])", R"(["b","c",1])", R"(["c","d",0.8])"));
+  EXPECT_THAT(results::write_comparison_table(comparison),
+              ContainsRegex("\nd +400.0 +0.800× +0.003 +faster\n"));
+  EXPECT_THAT(
+      results::gate_lines(results::gate_of(comparison, 0.03), 9),
+      ElementsAre(HasSubstr("in 1 of 6"), HasSubstr("in b against a: slower"), HasSubstr("missing from a")));
+}
+
+TEST(Comparison, FitsEightyColumnsWhateverTheNumberOfSides) {
+  Runs runs;
+  for (const char* label : {"results/first.json", "results/second.json", "c", "d", "e"}) {
+    runs.push_back(with_latencies(with_stamps(run_of({.label = label, .scenario = "stack-growth"}))));
+    if (runs.size() < 2) continue;
+    const std::string text = results::write_comparison_table(results::compare(results::sides_by_label(runs)));
+    for (const std::string& line : lines_of(text)) EXPECT_LE(results::display_width(line), 80) << line;
+    EXPECT_THAT(text, HasSubstr("copies no"));
+  }
+}
+
+TEST(Copies, OfOneRunAreOneRunHoweverTheyWereFiltered) {
+  const results::Run whole = joined(run_of(), run_of({.scenario = "yield"}));
+  results::Run totals = whole;
+  std::erase_if(totals.rows, [](const results::Row& row) { return row.phase != "total"; });
+  EXPECT_EQ(results::without_copies({totals, whole, run_of()}), Runs{whole});
+  EXPECT_EQ(results::without_copies({run_of(), run_of({.scenario = "yield"})}), Runs{whole});
+  EXPECT_EQ(results::without_copies({run_of(), run_of({.run_id = "run2"})}).size(), 2);
+  EXPECT_THAT(
+      [] {
+        results::without_copies({run_of(), run_of({.schedule = 1})});
+      },
+      refuses("run run1 is given twice with different figures"));
 }
 
 }  // namespace
+}  // namespace tests

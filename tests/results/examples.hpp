@@ -85,6 +85,50 @@ inline results::Run joined(results::Run run, const results::Run& more) {
   return run;
 }
 
+// What the run's first measurement is like, with another figure.
+inline void add_row(results::Run& run, const std::string& phase, const std::string& metric, double value,
+                    double margin, const std::string& method) {
+  results::Row row = run.rows.front();
+  row.phase = phase;
+  row.metric = metric;
+  row.method = method;
+  row.reading = row_of({}, phase, metric, value, margin, method).reading;
+  run.rows.push_back(std::move(row));
+}
+
+// Adds the four phases timed alone, at 4 GHz.
+inline results::Run with_stamps(results::Run run, double g_to_g0 = 24) {
+  for (const auto& [phase, cycles] :
+       {std::pair("g_to_g0", g_to_g0), {"schedule", 120}, {"g0_to_g", 12}, {"outside", 320}}) {
+    add_row(run, phase, "alone_ns", cycles / 4, 0.01, "stamped");
+    add_row(run, phase, "alone_cycles", cycles, 0.01, "stamped-estimated");
+  }
+  return run;
+}
+
+// Adds what a wake-up on another P has. The thief's sleep is all of the median but 10 µs.
+inline results::Run with_latencies(results::Run run, double p50 = 60'000, double p99 = 90'000) {
+  add_row(run, "total", "p50_ns", p50, 0.01, "timed");
+  run.rows.back().distribution = {{0.1, p50 / 2}, {0.5, p50}, {0.99, p99}, {1, 9e6}};
+  add_row(run, "total", "p99_ns", p99, 0.02, "timed");
+  add_row(run, "total", "p999_ns", 1, 0, "timed");
+  run.rows.back().reading = results::Reading::unresolved("too few events");
+  add_row(run, "total", "thread_wake_ns", 9000, 0.01, "difference");
+  add_row(run, "total", "thief_sleep_ns", p50 - 10'000, 0.01, "difference");
+  add_row(run, "total", "steal_ns", 1000, 0.01, "difference");
+  add_row(run, "total", "cpu_ns", 180, 0.01, "timed");
+  add_row(run, "total", "moved_share", 0.98, 0.01, "timed");
+  return run;
+}
+
+// As a measurement is stored whose worker failed.
+inline results::Run failed(const Example& example = {}) {
+  results::Run run = run_of(example);
+  run.rows = {row_of(example, "total", "ns", 1, 0, "timed")};
+  run.rows[0].reading = results::Reading::unavailable("the worker was killed");
+  return run;
+}
+
 // Gives every time this status, and takes its value away unless it is only disturbed.
 inline results::Run with_times(results::Run run, results::Status status,
                                const std::string& reason = "the reason") {

@@ -44,7 +44,7 @@ function workload(point, without) {
 
 function figureText([value, low, high], point) {
   const interval = low === null || low === high ? '' : ` (${number(low)} to ${number(high)})`;
-  return `${number(value)} ${choice.metric} per ${point.per}${interval}${point.status === 'disturbed' ? ', disturbed' : ''}`;
+  return `${number(value)} ${choice.metric} per ${point.per}${interval}${point.status === 'disturbed' ? ', disturbed' : ''}${point.caveat && `; ${point.caveat}`}`;
 }
 
 // The unit of most of these points, and a note for a point that has another.
@@ -219,6 +219,35 @@ function drawScaling(parent, measured, size, heading) {
   });
 }
 
+// The axis of shares gives each further 9 the same room, which is where the tail shows. The one slowest wait has no place on it.
+function drawLatencies(parent) {
+  const nines = share => -Math.log10(1 - share);
+  const percentile = share => `p${+(100 * share).toFixed(4)}`;
+  const curves = points.map(point => [point, point.distribution.filter(([share, ns]) => share < 1 && ns > 0)]).filter(([, pairs]) => pairs.length > 1);
+  if (curves.length === 0) return;
+  const heading = 'How long a goroutine waits to run';
+  element(parent, 'h2', {textContent: heading});
+  const shown = capped(parent, curves, 2 * palette().length, 'distributions');
+  const datasets = shown.map(([point, pairs], at) => {
+    const label = workload(point) + (variants.length > 1 ? `, ${point.variant}` : '') + (point.status === 'disturbed' ? ', disturbed' : '');
+    return {
+      label, borderColor: palette()[at % palette().length], backgroundColor: palette()[at % palette().length],
+      borderDash: at < palette().length ? [] : [6, 4], borderWidth: 2, pointRadius: 2,
+      data: pairs.map(([share, ns]) => ({x: nines(share), y: ns, title: label, text: `${percentile(share)}: ${number(ns)} ns`})),
+    };
+  });
+  const all = datasets.flatMap(({data}) => data);
+  const last = Math.ceil(all.reduce((most, {x}) => Math.max(most, x), 1) - 1e-6);
+  const marks = [0, nines(0.5), ...Array.from({length: last}, (_, at) => at + 1)];
+  plot(parent, heading, 300 + shown.length * (narrow.matches ? 22 : 8), 'line', {datasets}, {
+    scales: {
+      x: {type: 'linear', min: 0, max: last, title: {display: true, text: 'percentile'}, ticks: {callback: x => percentile(1 - 10 ** -x)},
+          afterBuildTicks(scale) { scale.ticks = marks.map(value => ({value})); }},
+      y: logarithmic(shown.length > 1 ? 'ns' : `${datasets[0].label}: ns`, all.map(({y}) => y)),
+    },
+  });
+}
+
 function draw() {
   const parent = document.getElementById('charts');
   const has = metric => point => point[metric].total?.[0] > 0;
@@ -239,7 +268,9 @@ function draw() {
   const controls = element(parent, 'p', {className: 'faint'});
   menu(controls, 'metric', metrics);
   controls.append(remarks.join(' '));
+  for (const caveat of unique(measured.map(point => point.caveat)).filter(Boolean)) element(parent, 'p', {className: 'warning', textContent: `${caveat}.`});
   drawPhases(parent, measured);
+  drawLatencies(parent);
   drawRanking(parent, measured);
   drawScaling(parent, measured, 'goroutines', 'Cost against the number of goroutines');
   drawScaling(parent, measured, 'working_set', 'Cost against the working set');

@@ -120,7 +120,7 @@ std::string measurements_section(Measurements all) {
   const std::vector<std::string> names = variant_names(all);
   for (std::size_t index = 0; index < std::min(all.size(), most_in_full); ++index) {
     Document view;
-    add_full_view(view, all[index]);
+    add_workload(view, all.subspan(index, 1));
     text += details(workload_title(all[index].about()) + (names[index].empty() ? "" : ", " + names[index]),
                     view, false);
   }
