@@ -35,12 +35,10 @@ struct Counts {
   std::array<double, SPAN_COUNT> kept{};
 };
 
-Counts spans_of(const fs::path& program, const std::vector<std::string>& workload) {
+// `emulator` is empty for a program that needs none.
+Counts spans_of(const fs::path& emulator, const fs::path& program, const std::vector<std::string>& workload) {
   Command worker{"the stamped worker", {program}, {{"GOMAXPROCS", "1"}}, {}};
-  if (instruments::user_mode_emulation()) {
-    worker.argv.insert(worker.argv.begin(),
-                       *find_program(instruments::native_arch() == "arm64" ? "qemu-aarch64" : "qemu-x86_64"));
-  }
+  if (!emulator.empty()) worker.argv.insert(worker.argv.begin(), emulator);
   const std::vector<int> allowed = instruments::allowed_cpus();
   worker.argv.insert(worker.argv.end(),
                      {"goroutines=2", "procs=1", "buffer=0", "working_set=0", "batch_ticks=200000",
@@ -71,23 +69,29 @@ void expect_one_of_each_for_a_unit(const Counts& counts) {
   }
 }
 
-TEST(GoPrograms, EverySwitchPassesEachStampOnce) {
+void expect_stamps_on(const std::string& arch, const std::string& qemu) {
+  const fs::path emulator = runs_under_qemu(arch) ? find_program(qemu).value_or("") : "";
+  if (runs_under_qemu(arch) && emulator.empty()) GTEST_SKIP() << "needs " << qemu;
   if (toolchains().empty()) GTEST_SKIP() << "needs GMPBENCH_TEST_GO";
   for (const std::string& toolchain : toolchains()) {
     SCOPED_TRACE(toolchain);
-    const GoPrograms programs(toolchain, std::string(instruments::native_arch()));
+    const GoPrograms programs(toolchain, arch);
     ASSERT_EQ(programs.stamps_problem(), std::nullopt);
     for (const Probe probe : {Probe::stamps, Probe::known_answer}) {
-      const Counts counts = spans_of(programs.link_orders(probe).back(), {"scenario=chan-pingpong"});
+      const Counts counts =
+          spans_of(emulator, programs.link_orders(probe).back(), {"scenario=chan-pingpong"});
       expect_one_of_each_for_a_unit(counts);
       EXPECT_EQ(counts.seen[SPAN_TOUCH], 0);
     }
     const fs::path stamped = programs.link_orders(Probe::stamps).front();
-    const Counts touching = spans_of(stamped, {"scenario=chan-pingpong", "working_set=4096"});
+    const Counts touching = spans_of(emulator, stamped, {"scenario=chan-pingpong", "working_set=4096"});
     EXPECT_EQ(touching.seen[SPAN_TOUCH], touching.units);
-    expect_one_of_each_for_a_unit(spans_of(stamped, {"scenario=stack-growth"}));
+    expect_one_of_each_for_a_unit(spans_of(emulator, stamped, {"scenario=stack-growth"}));
   }
 }
+
+TEST(GoPrograms, EverySwitchPassesEachStampOnceOnAmd64) { expect_stamps_on("amd64", "qemu-x86_64"); }
+TEST(GoPrograms, EverySwitchPassesEachStampOnceOnArm64) { expect_stamps_on("arm64", "qemu-aarch64"); }
 
 class WrappedGo : public testing::Test {
  protected:
