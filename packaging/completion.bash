@@ -22,7 +22,8 @@ _gmpbench() {
       --events) choices=$(_gmpbench_names "$program" event) ;;
       --pin) [[ $command != switch ]] || choices=pairs ;;
       --by) choices='file label' ;;
-      --metric) choices='cycles ns unfiltered_ns instructions locked_ops' ;;
+      --against) choices='first previous' ;;
+      --metric) choices='cycles ns unfiltered_ns cpu_ns p50_ns p99_ns p999_ns instructions locked_ops' ;;
       --format)
         choices='table csv json markdown html'
         [[ $command == compare ]] || choices+=' benchstat gbench'

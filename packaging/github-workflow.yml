@@ -34,7 +34,7 @@ jobs:
         run: |
           mkdir -p results
           gmpbench/scripts/run switch --scenario "$SCENARIOS" --label "$RUNNER" -o "results/$RUNNER.json"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.runner }}
           path: results
@@ -45,7 +45,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - run: git clone --depth 1 "$GMPBENCH_URL" gmpbench
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: results-*
           merge-multiple: true
@@ -54,7 +54,7 @@ jobs:
         run: |
           gmpbench/scripts/run compare results/*.json --by label --format markdown >>"$GITHUB_STEP_SUMMARY"
           gmpbench/scripts/run report results/*.json -o report.html -o report.csv
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: report
           path: report.*
@@ -65,29 +65,38 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: base
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           path: head
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
           cache: false
       - run: git clone --depth 1 "$GMPBENCH_URL" gmpbench
       - name: Measure the Go toolchains that base and head ask for
         run: |
+          shopt -s inherit_errexit
           # The `toolchain` line of go.mod, or else its `go` line, where 1.21 and later need a patch number.
           go_of() {
-            local version
-            version=$(awk '$1 == "go" && !v { v = "go" $2 } $1 == "toolchain" { v = $2 } END { print v }' "$1/go.mod" |
-              tr -d '\r' | sed -E 's/^go1\.(2[1-9]|[3-9][0-9])$/&.0/')
-            echo "$(GOTOOLCHAIN=$version go env GOROOT)/bin/go"
+            local version found
+            version=$(tr -d '\r' <"$1/go.mod" |
+              awk '$1 == "go" && !v { v = "go" $2 } $1 == "toolchain" && $2 != "default" { v = $2 } END { print v }' |
+              sed -E 's/^go1\.(2[1-9]|[3-9][0-9])$/&.0/')
+            found=$(GOTOOLCHAIN=$version go env GOVERSION)
+            if [[ ${found%% *} != "$version" ]]; then
+              echo "$1/go.mod asks for '$version', but go gives $found" >&2
+              return 1
+            fi
+            GOTOOLCHAIN=$version go env GOROOT
           }
-          gmpbench/scripts/run switch --scenario "$SCENARIOS" -o gate.json \
-            --go "base=$(go_of base)" --go "head=$(go_of head)"
+          # Assignments of their own, since a failure inside another command's argument would pass unnoticed.
+          base=$(go_of base)
+          head=$(go_of head)
+          gmpbench/scripts/run switch --scenario "$SCENARIOS" -o gate.json --go "base=$base" --go "head=$head"
       - name: Fail if head is slower
         run: |
           code=0

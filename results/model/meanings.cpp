@@ -9,11 +9,11 @@ namespace {
 
 // Oldest first, and within a release the most specific last. CHANGELOG.md lists them too.
 constexpr Change changes[] = {
-    {"0.2.0", "", metrics::ns.name, "times now include the workload's rare slow paths"},
-    {"0.2.0", "", metrics::cycles.name, "times now include the workload's rare slow paths"},
-    {"0.2.0", "", metrics::resident_bytes.name, "resident_bytes no longer includes a fixed overhead"},
-    {"0.2.0", "select", "", "select now always parks in the select"},
-    {"0.2.0", "chan-buffered", "", "in chan-buffered every goroutine now takes its turn"},
+    {"0.2.0", "", metrics::ns.name, "times include the workload's rare slow paths"},
+    {"0.2.0", "", metrics::cycles.name, "times include the workload's rare slow paths"},
+    {"0.2.0", "", metrics::resident_bytes.name, "resident_bytes leaves out a fixed overhead"},
+    {"0.2.0", "select", "", "select always parks in the select"},
+    {"0.2.0", "chan-buffered", "", "chan-buffered has one consumer"},
 };
 
 struct Caveat {

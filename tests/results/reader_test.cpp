@@ -42,11 +42,15 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text;
 }
 
+std::string fixture(const std::string& name) {
+  std::ostringstream text;
+  text << std::ifstream(FIXTURES "/" + name).rdbuf();
+  return text.str();
+}
+
 // From a real run. Every release must read it, so it is never written again.
 TEST(Reader, ReadsSchema1) {
-  std::ostringstream text;
-  text << std::ifstream(FIXTURES "/schema1.json").rdbuf();
-  const auto runs = read_runs(text.str());
+  const auto runs = read_runs(fixture("schema1.json"));
   ASSERT_EQ(runs.size(), 1);
   EXPECT_TRUE(runs[0].complete);
   EXPECT_EQ(runs[0].rows.size(), 30);
@@ -64,6 +68,38 @@ TEST(Reader, ReadsSchema1) {
   EXPECT_EQ(measurement.value("total", "locked_ops"), 16.125);
   EXPECT_EQ(measurement.find("g_to_g0", "ns")->reading.status(), Status::unresolved);
   EXPECT_EQ(measurement.value("g_to_g0", "ns"), std::nullopt);
+}
+
+// Real runs of 0.1.0: unresolved counters with a value, some negative, and an ok time that may be below 0.
+TEST(Reader, WithdrawsWhatAnOldRowsStatusDoesNotAllowAndLosesNothing) {
+  for (const auto& [name, broken] : {std::pair("schema1_counters.json", 5), {"schema1_late.json", 1}}) {
+    const Json before = Json::parse(fixture(name))["results"];
+    const auto runs = read_runs(fixture(name));
+    const std::string text = write_json(runs);
+    EXPECT_EQ(read_runs(text), runs);
+    const Json after = Json::parse(text)["results"];
+    ASSERT_EQ(after.size(), before.size());
+    int withdrawn = 0;
+    for (std::size_t at = 0; at < before.size(); ++at) {
+      if (!after[at].contains("withdrawn_value")) {
+        EXPECT_EQ(after[at], before[at]);
+        continue;
+      }
+      ++withdrawn;
+      EXPECT_EQ(after[at]["status"], "unresolved");
+      EXPECT_TRUE(after[at]["value"].is_null());
+      for (const std::string key : {"value", "low", "high", "samples"})
+        EXPECT_EQ(after[at]["withdrawn_" + key], before[at][key]);
+    }
+    EXPECT_EQ(withdrawn, broken) << name;
+  }
+}
+
+TEST(Reader, GivesEveryRowThatIsNotOkAReasonAndNoOkRowLacksAValue) {
+  const auto first = [](const std::string& text) { return read_runs(text).at(0).rows.at(0).reading; };
+  EXPECT_EQ(first(with("/results/0/value", nullptr)).status(), Status::unavailable);
+  EXPECT_EQ(first(with("/results/0/status", "disturbed")).reason(), "the file gives no reason");
+  EXPECT_EQ(first(with("/results/0/status", "emulated")).value(), std::nullopt);
 }
 
 TEST(Reader, ReadsTheSameHoweverTheFileWasSaved) {
@@ -129,6 +165,12 @@ TEST(Reader, NamesTheRowAndKeyOfAFault) {
   EXPECT_THAT(refusal(with("/results/0/status", "fine")), HasSubstr("one of ok, disturbed"));
   EXPECT_THAT(refusal(with("/results/0/samples/1", "x")), HasSubstr("\"samples\" must be a number"));
   EXPECT_THAT(refusal(with("/results/0/low", 1000)), HasSubstr("\"low\" is above \"high\""));
+  for (const char* wrong : {"3", "[1, 2]", "[[0.5]]", "[[0.5, 1, 2]]", "[[1.5, 1]]", "[[0.5, 2], [0.9, 1]]",
+                            "[[[0.5], 1]]", "[{}]"}) {
+    EXPECT_THAT(refusal(with("/results/0/distribution", Json::parse(wrong))),
+                HasSubstr("\"distribution\" must be"))
+        << wrong;
+  }
   EXPECT_THAT(refusal(with("/results/1", 7)), HasSubstr("row 2 of \"results\": it is not an object"));
   EXPECT_THAT(refusal(with("/results/1/metric", "ns")), HasSubstr("the same figure twice: g_to_g0 ns"));
   EXPECT_THAT(refusal(with("/complete", "yes")), HasSubstr("no \"complete\""));

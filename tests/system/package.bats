@@ -76,6 +76,15 @@ run_job() {
   grep -q head summary.md
 }
 
+@test "the workflow's gate fails if it cannot get the toolchain that go.mod asks for" {
+  mkdir base head
+  printf 'module example\n\ngo 1.19\n\ntoolchain %s\n' "$(go env GOVERSION)" >base/go.mod
+  printf 'module example\n\ngo 1.99\n' >head/go.mod
+  step=$(yq -r '.jobs.gate.steps[].run // "" | select(contains("go_of"))' "$clone/packaging/github-workflow.yml")
+  run bash --noprofile --norc -eo pipefail -c "$step"
+  [[ $status == 1 && $output == *go1.99.0* ]]
+}
+
 @test "the .deb and the installed build work for another user once the checkout is gone" {
   cmake --install "$clone/build" --prefix "$PWD/installed"
   cpack --config "$clone/build/CPackConfig.cmake" -B "$PWD"
