@@ -24,6 +24,7 @@ class Exit : public std::runtime_error {
 };
 
 void add_switch(CLI::App& app);
+void add_profile(CLI::App& app);
 void add_report(CLI::App& app);
 void add_compare(CLI::App& app);
 void add_trace(CLI::App& app);

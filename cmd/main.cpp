@@ -21,6 +21,7 @@ using cmd::ExitCode;
 
 void add_commands(CLI::App& app) {
   cmd::add_switch(app);
+  cmd::add_profile(app);
   cmd::add_report(app);
   cmd::add_compare(app);
   cmd::add_doctor(app);

@@ -26,17 +26,26 @@ _gmpbench() {
       --metric) choices='cycles ns unfiltered_ns cpu_ns p50_ns p99_ns p999_ns instructions locked_ops' ;;
       --format)
         choices='table csv json markdown html'
-        [[ $command == compare ]] || choices+=' benchstat gbench'
+        [[ $command == @(compare|profile) ]] || choices+=' benchstat gbench'
+        [[ $command != profile ]] || choices+=' pprof'
+        ;;
+      --pid)
+        _pids
+        return
         ;;
       -o | --output | --go)
         _filedir
         return
         ;;
-      --goroutines | --procs | --buffer | --working-set | --sleep | --max-time | --label | --fail-above) return ;;
+      --goroutines | --procs | --buffer | --working-set | --sleep | --max-time | --duration | --label | --fail-above) return ;;
       *)
         [[ $split == false ]] || return
         if [[ $cur != -* && $command == @(report|compare) ]]; then
           _filedir json
+          return
+        fi
+        if [[ $cur != -* && $command == profile ]]; then
+          _filedir
           return
         fi
         choices=$("$program" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z_-]*' | sort -u)

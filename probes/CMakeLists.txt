@@ -12,4 +12,5 @@ add_dependencies(probes gmp_switch)
 configure_file(collect/build_facts.hpp.in build_facts.hpp)
 target_include_directories(probes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+add_subdirectory(profile)
 add_subdirectory(trace)

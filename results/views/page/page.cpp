@@ -9,6 +9,7 @@
 #include "results/model/groups.hpp"
 #include "results/model/text.hpp"
 #include "results/views/page/assets.hpp"
+#include "results/views/page/frame.hpp"
 #include "results/views/views.hpp"
 
 namespace results {
@@ -128,26 +129,15 @@ std::string measurements_section(Measurements all) {
 }
 
 std::string page(std::string_view title, const Document& head, const Json& points, const std::string& body) {
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<title>gmpbench: {0}</title>
-<style>{1}</style>
-</head>
-<body>
-<h1>{0}</h1>
-{2}<div id="charts"><noscript><p class="faint">The charts need JavaScript. The tables do not.</p></noscript></div>
-{3}<script id="points" type="application/json">{4}</script>
-<script>{5}</script>
-<script>{6}</script>
-</body>
-</html>
+  return framed_page(
+      title,
+      fmt::format(
+          R"({}<div id="charts"><noscript><p class="faint">The charts need JavaScript. The tables do not.</p></noscript></div>
+{}<script id="points" type="application/json">{}</script>
+<script>{}</script>
+<script>{}</script>
 )",
-                     title, assets::style, html_text(head), body, chart_data(points), assets::chart_library,
-                     assets::script);
+          html_text(head), body, chart_data(points), assets::chart_library, assets::script));
 }
 
 }  // namespace

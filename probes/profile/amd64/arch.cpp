@@ -1,0 +1,88 @@
+#include "probes/profile/arch.hpp"
+
+#include <asm/perf_regs.h>
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstddef>
+
+namespace profile {
+namespace {
+
+// The kernel's own results: ERESTARTSYS, ERESTARTNOHAND and ERESTART_RESTARTBLOCK.
+constexpr long kFirstRestart = -512, kRestartUnlessHandled = -514, kLastRestart = -516;
+
+// From signal(7); those on sockets fail only if a timeout is set. Each has done nothing when it fails.
+constexpr long kBrokenByStops[] = {
+    SYS_epoll_wait, SYS_epoll_pwait,  SYS_epoll_pwait2,   SYS_rt_sigtimedwait, SYS_semop,   SYS_semtimedop,
+    SYS_read,       SYS_readv,        SYS_write,          SYS_writev,          SYS_accept,  SYS_accept4,
+    SYS_connect,    SYS_recvfrom,     SYS_recvmsg,        SYS_recvmmsg,        SYS_sendto,  SYS_sendmsg,
+    SYS_sendmmsg,   SYS_io_getevents, SYS_io_uring_enter, SYS_splice,          SYS_sendfile};
+
+}  // namespace
+
+const unsigned kElfMachine = EM_X86_64;
+
+std::vector<Reference> references_in(std::string_view code, Address start) {
+  std::vector<Reference> references;
+  const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(code[at]); };
+  const auto add = [&](Reference::Kind kind, std::size_t at, std::size_t length) {
+    references.push_back(
+        {kind, start + at, start + at + length + read_at<std::int32_t>(code, at + length - 4)});
+  };
+  for (std::size_t at = 0; at + 7 <= code.size(); ++at) {
+    if (byte(at) == 0xe8) add(Reference::call, at, 5);
+    // A 64-bit mov or lea, relative to the instruction pointer.
+    const std::uint8_t operation = byte(at + 1);
+    if ((byte(at) & 0xfb) == 0x48 && (operation == 0x89 || operation == 0x8b || operation == 0x8d) &&
+        (byte(at + 2) & 0xc7) == 0x05) {
+      add(code.substr(at, 3) == "\x48\x8d\x05" ? Reference::first_argument : Reference::other, at, 7);
+    }
+  }
+  return references;
+}
+
+const std::uint64_t kSampledRegisters = 1U << PERF_REG_X86_BP | 1U << PERF_REG_X86_SP | 1U << PERF_REG_X86_IP;
+
+Registers sampled_registers(std::span<const std::uint64_t> values) {
+  return {.pc = values[2], .sp = values[1], .fp = values[0]};
+}
+
+std::optional<Registers> stopped_registers(pid_t thread) {
+  user_regs_struct all{};
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) != 0) return std::nullopt;
+  const bool in_system_call = static_cast<long>(all.orig_rax) >= 0;
+  const auto result = static_cast<long>(all.rax);
+  return Registers{.pc = all.rip,
+                   .sp = all.rsp,
+                   .fp = all.rbp,
+                   .g = all.r14,
+                   .in_system_call = in_system_call,
+                   .broken_off = in_system_call &&
+                                 (result == -EINTR || (result <= kFirstRestart && result >= kLastRestart))};
+}
+
+void restart_broken_call(pid_t thread) {
+  user_regs_struct all{};
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) == 0 && static_cast<long>(all.rax) == -EINTR &&
+      std::ranges::count(kBrokenByStops, static_cast<long>(all.orig_rax)) != 0) {
+    ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax), kRestartUnlessHandled);
+  }
+}
+
+std::optional<Address> unchained_caller(const Registers& registers, std::int64_t frame_size,
+                                        std::string_view stack) {
+  const auto size = static_cast<std::uint64_t>(frame_size);
+
+  if (size != 0 && registers.fp == registers.sp + size - 8) return std::nullopt;
+  if (size + 8 > stack.size()) return std::nullopt;
+  return read_at<Address>(stack, size);
+}
+
+Address first_argument_slot(Address fp, std::int64_t /*frame_size*/) { return fp + 16; }
+
+}  // namespace profile

@@ -1,0 +1,81 @@
+#include "probes/profile/arch.hpp"
+
+#include <asm/perf_regs.h>
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+#include <cerrno>
+
+namespace profile {
+namespace {
+
+constexpr std::uint32_t kSystemCall = 0xd4000001;  // svc #0
+
+std::int64_t signed_bits(std::uint64_t value, unsigned bits) {
+  return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
+}
+
+}  // namespace
+
+const unsigned kElfMachine = EM_AARCH64;
+
+std::vector<Reference> references_in(std::string_view code, Address start) {
+  std::vector<Reference> references;
+  for (std::size_t at = 0; at + 8 <= code.size(); at += 4) {
+    const auto word = read_at<std::uint32_t>(code, at);
+    const Address pc = start + at;
+    if (word >> 26 == 0x25) references.push_back({Reference::call, pc, pc + 4 * signed_bits(word, 26)});
+    // An address is an adrp for its page, and then an add, a load or a store for the rest.
+    const auto next = read_at<std::uint32_t>(code, at + 4);
+    if ((word & 0x9f000000) != 0x90000000 || (next >> 5 & 31) != (word & 31)) continue;
+    const Address page = (pc & ~Address{0xfff}) + 4096 * signed_bits((word >> 5) << 2 | (word >> 29 & 3), 21);
+    const Address rest = next >> 10 & 0xfff;
+    if (next >> 22 == 0x244) {
+      references.push_back(
+          {(next & 31) == 0 ? Reference::first_argument : Reference::other, pc, page + rest});
+    } else if (next >> 23 == 0x1f2) {
+      references.push_back({Reference::other, pc, page + 8 * rest});
+    }
+  }
+  return references;
+}
+
+const std::uint64_t kSampledRegisters = 1UL << PERF_REG_ARM64_X29 | 1UL << PERF_REG_ARM64_LR |
+                                        1UL << PERF_REG_ARM64_SP | 1UL << PERF_REG_ARM64_PC;
+
+Registers sampled_registers(std::span<const std::uint64_t> values) {
+  return {.pc = values[3], .sp = values[2], .fp = values[0], .link = values[1]};
+}
+
+std::optional<Registers> stopped_registers(pid_t thread) {
+  user_regs_struct all{};
+  iovec place{&all, sizeof all};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return std::nullopt;
+  // The kernel has forgotten the call by now, and has stepped back to it if it is to be restarted.
+  const auto around = static_cast<std::uint64_t>(ptrace(PTRACE_PEEKTEXT, thread, all.pc - 4, nullptr));
+  const bool after_call = (around & 0xffffffff) == kSystemCall;
+  const bool before_call = around >> 32 == kSystemCall;
+  return Registers{.pc = all.pc,
+                   .sp = all.sp,
+                   .fp = all.regs[29],
+                   .link = all.regs[30],
+                   .g = all.regs[28],
+                   .in_system_call = after_call || before_call,
+                   .broken_off = before_call || (after_call && static_cast<long>(all.regs[0]) == -EINTR)};
+}
+
+// The result has replaced the call's first argument, and ptrace offers no copy of that.
+void restart_broken_call(pid_t /*thread*/) {}
+
+std::optional<Address> unchained_caller(const Registers& registers, std::int64_t frame_size,
+                                        std::string_view /*stack*/) {
+  if (frame_size != 0 && registers.fp == registers.sp - 8) return std::nullopt;
+  return registers.link;
+}
+
+// The frame pointer is one word below the frame, and the caller's frame begins with its return address.
+Address first_argument_slot(Address fp, std::int64_t frame_size) { return fp + 8 + frame_size + 8; }
+
+}  // namespace profile

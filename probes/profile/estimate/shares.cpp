@@ -1,0 +1,47 @@
+#include "probes/profile/estimate/shares.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace profile {
+namespace {
+
+constexpr double kZ = 1.96;
+
+// Of a weighted count, in which the samples of the part have these squares among all.
+double variance(double share, double part_squares, double all_squares) {
+  return part_squares * (1 - share) * (1 - share) + (all_squares - part_squares) * share * share;
+}
+
+}  // namespace
+
+results::Estimate share_of(const Weight& part, const Weight& whole, double mismatch) {
+  const double share = std::min(1.0, part.seconds / whole.seconds);
+  double spread = variance(share, part.squares, whole.squares);
+  if (whole.divided_seconds > 0) {
+    spread += variance(part.divided_seconds / whole.divided_seconds, part.stop_squares, whole.stop_squares);
+  }
+  // Wilson's interval, for as many equal samples as would spread as much.
+  const double all = whole.seconds * whole.seconds;
+  const bool is_inner = share > 1e-9 && share < 1 - 1e-9 && spread > 0;
+  const double samples =
+      is_inner ? share * (1 - share) * all / spread : all / (whole.squares + whole.stop_squares);
+  const double pull = kZ * kZ / samples;
+  const double centre = (share + pull / 2) / (1 + pull);
+  const double margin = std::sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
+  double low = centre - margin;
+  double high = centre + margin;
+
+  // Time that was missed may all belong to this part, or none of it. So may time that was sampled in excess.
+  const double wrong = std::abs(mismatch);
+  if (mismatch < 0) {
+    low *= 1 - wrong;
+    high = high * (1 - wrong) + wrong;
+  } else {
+    low = (low - wrong) / (1 - wrong);
+    high /= 1 - wrong;
+  }
+  return {share, std::clamp(low, 0.0, share), std::clamp(high, share, 1.0)};
+}
+
+}  // namespace profile

@@ -1,0 +1,83 @@
+// A goroutine is tracked through one in eight of its departures from "running", and on its return the time
+// that it was runnable goes into a histogram. Not all of these are switches:
+//
+// - Before Go 1.26 a system call is one, with a wait of 0. Each P counts its calls.
+// - So are a stack's growth and some of the collector's work, which nothing counts.
+// - An exit is a departure too, and the flag that it sets stays on the record for the next goroutine.
+#include "probes/profile/estimate/switches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace profile {
+namespace {
+
+constexpr double kTrackingPeriod = 8;
+constexpr int kFirstWithCoarseBuckets = 20;
+constexpr int kFirstWithoutSystemCalls = 26;
+// No growth of a stack and no assist of the collector is quicker.
+constexpr double kQuickestStatusChange = 100e-9;
+constexpr double kZ = 1.96;
+
+// Buckets are of equal width up to 2^linear_bits ns, and then 2^sub_bits of them share each doubling.
+double bucket_start(std::size_t bucket, int release) {
+  const int sub_bits = release < kFirstWithCoarseBuckets ? 4 : 2;
+  const int linear_bits = release < kFirstWithCoarseBuckets ? 4 : 8;
+  const int doubling = static_cast<int>(bucket >> sub_bits);
+  const double within = std::ldexp(static_cast<double>(bucket % (1U << sub_bits)), -sub_bits);
+  return doubling == 0 ? std::ldexp(within, linear_bits) : std::ldexp(1 + within, linear_bits + doubling - 1);
+}
+
+// The interval runs from the start of the lowest bucket that the rank may be in to the end of the highest.
+std::optional<results::Estimate> percentile(const std::vector<double>& waits, double share, int release) {
+  const double count = std::accumulate(waits.begin(), waits.end(), 0.0);
+  const double margin = kZ * std::sqrt(count * share * (1 - share));
+  if (count * (1 - share) < 10) return std::nullopt;
+  const auto place_of = [&](double rank) {
+    std::size_t bucket = 0;
+    for (; bucket + 1 < waits.size() && rank > waits[bucket]; ++bucket) rank -= waits[bucket];
+    return std::pair(bucket, rank / waits[bucket]);
+  };
+  const auto [bucket, within] = place_of(count * share);
+  return results::Estimate{
+      std::lerp(bucket_start(bucket, release), bucket_start(bucket + 1, release), within),
+      bucket_start(place_of(count * share - margin).first, release),
+      bucket_start(place_of(count * share + margin).first + 1, release)};
+}
+
+}  // namespace
+
+std::size_t wait_buckets(int release) { return release < kFirstWithCoarseBuckets ? 45 * 16 : 40 * 4; }
+
+SwitchFigures switch_figures(const Counts& counts, int release, double status_change_seconds) {
+  std::vector<double> waits(counts.waits.begin(), counts.waits.end());
+  const double arrivals = kTrackingPeriod * std::accumulate(waits.begin(), waits.end(), 0.0);
+  const double shortest = kTrackingPeriod * waits.front();
+  const auto created = static_cast<double>(counts.created);
+  const double reused = std::max(0.0, created - static_cast<double>(counts.allocated));
+  const double calls = release < kFirstWithoutSystemCalls ? static_cast<double>(counts.system_calls) : 0;
+
+  // The rest of the first bucket. In Go 1.19 it is all waits of 0. Later it reaches to 64 ns and may hold
+  // real switches, which it is taken to if the samples leave no time for anything else.
+  const double rest = std::max(0.0, shortest - calls);
+  const double most_others = release < kFirstWithCoarseBuckets
+                                 ? rest
+                                 : std::min(rest, status_change_seconds / kQuickestStatusChange);
+  const double others = most_others < rest ? 0 : rest;
+
+  const double switches = arrivals - calls - others - reused * (1 - 1 / kTrackingPeriod);
+  // Where a goroutine's count starts is chance, which matters at most once for each arrival.
+  const double noise = kZ * std::sqrt((kTrackingPeriod - 1) * arrivals);
+  // A P also counts a call when it is taken from a thread that is in one, so it may count too many.
+  const double overcounted = std::max(0.0, calls - shortest);
+
+  waits.front() = (rest - others) / kTrackingPeriod;
+  return {std::accumulate(waits.begin(), waits.end(), 0.0),
+          {switches, std::max(0.0, switches + others - most_others - noise),
+           switches + (release < kFirstWithCoarseBuckets ? 0 : others) + overcounted + noise},
+          percentile(waits, 0.5, release),
+          percentile(waits, 0.99, release)};
+}
+
+}  // namespace profile
