@@ -21,9 +21,8 @@ using Settings = std::map<std::string, std::string>;
 constexpr int kOldestMinor = 19;
 constexpr std::chrono::seconds kPatience{600};  // go may first download the toolchain that go.mod asks for
 
-// These choose the runtime that the user wants measured, or where it is cached. A shim may set them by
-// folder.
-constexpr std::array kKeptSettings{"GOEXPERIMENT", "GOAMD64", "GOARM64", "GOCACHE"};
+// These choose the runtime that the user wants measured. A shim may set them by folder.
+constexpr std::array kKeptSettings{"GOEXPERIMENT", "GOAMD64", "GOARM64"};
 
 Command command_for(const fs::path& program) { return {program.string(), {program.string()}, {}, {}}; }
 

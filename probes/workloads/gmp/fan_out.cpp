@@ -64,7 +64,7 @@ class Spawn : public FanOut {
  private:
   // Has all the goroutines alive at once, so that no later round needs to allocate one.
   void start() override {
-    start_others([this](std::uint64_t /*number*/) {});
+    start_others([](std::uint64_t /*number*/) {});
   }
 };
 
