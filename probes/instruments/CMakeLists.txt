@@ -1,9 +1,12 @@
+find_package(LibDw REQUIRED)
 find_package(LibElf REQUIRED)
 find_package(Pfm REQUIRED)
+find_package(Zydis REQUIRED)
 
 # gmpbench_instrument(NAME): a library of the folder NAME, with this architecture's part of it.
 function(gmpbench_instrument name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S ${name}/${GMPBENCH_ARCH}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S ${name}/${GMPBENCH_ARCH}/*.cpp
+    ${name}/${GMPBENCH_ARCH}/*.S)
   add_library(${name} STATIC ${sources})
 endfunction()
 
@@ -22,11 +25,11 @@ gmpbench_instrument(stamps)
 target_include_directories(stamps PUBLIC stamps/${GMPBENCH_ARCH})
 
 gmpbench_instrument(symbols)
-target_link_libraries(symbols PRIVATE LibElf::LibElf fmt::fmt)
+target_link_libraries(symbols PRIVATE LibDw::LibDw LibElf::LibElf fmt::fmt)
 
 gmpbench_instrument(stepper)
 target_sources(stepper PRIVATE stepper/amd64/decode.cpp stepper/arm64/decode.cpp)  # either can be emulated
-target_link_libraries(stepper PUBLIC symbols PRIVATE fmt::fmt)
+target_link_libraries(stepper PUBLIC symbols PRIVATE Zydis::Zydis fmt::fmt)
 
 gmpbench_instrument(counters)
 target_link_libraries(counters PRIVATE machine Pfm::Pfm fmt::fmt-header-only)

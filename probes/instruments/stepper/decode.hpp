@@ -6,33 +6,48 @@
 #include <optional>
 #include <span>
 
+#include "probes/instruments/symbols/symbols.hpp"
+
 namespace instruments {
 
 using Code = std::span<const std::uint8_t>;
 
+enum class Flow : std::uint8_t {
+  onward,  // to the next instruction, or to an address that this one holds
+  call,
+  back,  // a return
+  indirect_jump,
+};
+
+struct Executed {
+  std::uint64_t pc = 0;
+  bool locked = false;
+  Flow flow = Flow::onward;
+
+  bool operator==(const Executed&) const = default;
+};
+
+struct Call {
+  std::uint64_t target = 0;  // 0 if the call is indirect
+};
+
 namespace amd64 {
 
-// Has a lock prefix, or is an exchange with memory.
-bool is_locked(Code code);
+// Locked is what has a lock prefix, or is an exchange with memory.
+Executed decode(Code code, std::uint64_t pc);
 
-enum class Flow {
-  fixed,        // always has the same successor
-  conditional,  // a jump on the flags
-  plain_return,
-  system_call,
-  other,  // indirect or rare
-};
-Flow flow_of(Code code);
-
-// Where a conditional jump at `pc` goes.
-std::uint64_t after_conditional(Code code, std::uint64_t pc, std::uint64_t flags);
+// The call that returns to the address, if the bytes before it can be one.
+std::optional<Call> call_before(const Program& program, std::uint64_t return_address);
 
 }  // namespace amd64
 
 namespace arm64 {
 
+Executed decode(Code code, std::uint64_t pc);
+std::optional<Call> call_before(const Program& program, std::uint64_t return_address);
+
 // What a locked amd64 instruction becomes here: an LSE atomic, a store-exclusive or a store-release.
-bool is_locked(Code code);
+bool is_locked(std::uint32_t word);
 
 bool is_load_exclusive(std::uint32_t word);
 bool is_store_exclusive(std::uint32_t word);

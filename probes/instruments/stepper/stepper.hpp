@@ -10,14 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "probes/instruments/symbols/symbols.hpp"
+#include "probes/instruments/stepper/decode.hpp"
 
 namespace instruments {
-
-struct Executed {
-  std::uint64_t pc = 0;
-  bool locked = false;
-};
 
 // A repeated string instruction counts once. The vDSO does not count.
 class Stepper {
@@ -26,6 +21,10 @@ class Stepper {
 
   // Runs on a little, and appends what was executed, which may be nothing.
   virtual void advance(std::vector<Executed>& executed) = 0;
+
+  // Whether the thread runs on between instructions, which is some hundred times faster than stopping at
+  // each.
+  [[nodiscard]] virtual bool is_fast() const { return false; }
 };
 
 // Steps one thread of a child that is about to stop itself. Throws CannotStep if ptrace is refused.

@@ -15,7 +15,7 @@ class QemuLogStepper : public Stepper {
                  std::string_view arch, std::uint64_t start)
       : next_line_(std::move(next_line)),
         program_(program),
-        is_locked_(arch == "arm64" ? arm64::is_locked : amd64::is_locked),
+        decode_(arch == "arm64" ? arm64::decode : amd64::decode),
         start_(start) {}
 
   // A line reads: Trace THREAD: HOST_ADDRESS [BASE/PC/FLAGS/FLAGS] SYMBOL
@@ -50,13 +50,13 @@ class QemuLogStepper : public Stepper {
     if (code.empty()) {
       return;
     }
-    executed.push_back({pc, is_locked_(code)});
+    executed.push_back(decode_(code, pc));
   }
 
  private:
   std::function<std::optional<std::string_view>()> next_line_;
   const Program& program_;
-  bool (*is_locked_)(Code);
+  Executed (*decode_)(Code, std::uint64_t);
   std::uint64_t start_;
   std::string thread_;
   std::uint64_t last_pc_ = 0;

@@ -1,11 +1,13 @@
 #include "probes/instruments/stepper/tracee.hpp"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/ptrace.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <chrono>
@@ -42,24 +44,18 @@ siginfo_t wait_for_stop(pid_t id) {
       throw CannotStep("the stepped thread waited for another, which stepping keeps stopped");
     }
   }
+  if (info.si_code == CLD_EXITED) {
+    throw std::runtime_error(
+        fmt::format("the worker exited with status {} while it was being stepped", info.si_status));
+  }
   if (info.si_code != CLD_STOPPED && info.si_code != CLD_TRAPPED) {
-    throw std::runtime_error("a worker ended while it was being stepped");
+    throw std::runtime_error(fmt::format(
+        "the worker was killed by signal {} ({}) while it was being stepped{}", info.si_status,
+        strsignal(info.si_status),
+        info.si_status == SIGKILL ? "; the kernel does that when memory or a limit on CPU time runs out"
+                                  : ""));
   }
   return info;
-}
-
-long checked_ptrace(int request, pid_t thread, std::uint64_t address, std::uint64_t data) {
-  errno = 0;
-  const long result = ptrace(static_cast<__ptrace_request>(request), thread, address, data);
-  if (errno != 0) {
-    throw std::system_error(errno, std::generic_category(), "ptrace failed on a stepped worker");
-  }
-  return result;
-}
-
-void transfer_registers(int request, pid_t thread, user_regs_struct& registers) {
-  iovec buffer{&registers, sizeof registers};
-  checked_ptrace(request, thread, NT_PRSTATUS, reinterpret_cast<std::uint64_t>(&buffer));
 }
 
 }  // namespace
@@ -75,6 +71,11 @@ Tracee::Tracee(pid_t process, pid_t thread) : thread_(thread) {
                       std::strerror(errno)));
     }
     wait();
+    memory_ = open(fmt::format("/proc/{}/mem", process).c_str(), O_RDWR | O_CLOEXEC);
+    if (memory_ < 0) {
+      throw CannotStep(
+          fmt::format("the worker's memory cannot be opened in /proc ({})", std::strerror(errno)));
+    }
   } catch (...) {
     set_watchdog(0);
     throw;
@@ -88,28 +89,52 @@ Tracee::Tracee(pid_t process, pid_t thread) : thread_(thread) {
   attached_ns_ = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Tracee::~Tracee() { set_watchdog(0); }
+Tracee::~Tracee() {
+  set_watchdog(0);
+  close(memory_);
+}
 
 user_regs_struct& Tracee::change_registers() {
   changed_ = true;
   return registers_;
 }
 
+// A thread that was killed refuses every request, and only waiting for it tells why.
+void Tracee::fail(const char* action) const {
+  const int error = errno;
+  wait_for_stop(thread_);
+  throw std::system_error(error, std::generic_category(), fmt::format("cannot {} a stepped worker", action));
+}
+
+void Tracee::transfer_registers(int request) {
+  iovec buffer{&registers_, sizeof registers_};
+  if (ptrace(static_cast<__ptrace_request>(request), thread_, NT_PRSTATUS, &buffer) != 0) {
+    fail("reach the registers of");
+  }
+}
+
 std::uint64_t Tracee::read(std::uint64_t address) const {
-  return checked_ptrace(PTRACE_PEEKDATA, thread_, address, 0);
+  std::uint64_t word = 0;
+  read_bytes(address, &word, sizeof word);
+  return word;
 }
 
 void Tracee::write(std::uint64_t address, std::uint64_t word) const {
-  checked_ptrace(PTRACE_POKEDATA, thread_, address, word);
+  write_bytes(address, &word, sizeof word);
 }
 
-std::array<std::uint8_t, 16> Tracee::code_at(std::uint64_t address) const {
-  // The second word may lie past the end of the mapping, and is then no part of the instruction.
-  const std::array<std::uint64_t, 2> words = {
-      read(address), static_cast<std::uint64_t>(ptrace(PTRACE_PEEKDATA, thread_, address + 8, 0))};
-  std::array<std::uint8_t, 16> code{};
-  std::memcpy(code.data(), words.data(), code.size());
-  return code;
+std::size_t Tracee::read_bytes(std::uint64_t address, void* bytes, std::size_t size) const {
+  const ssize_t done = pread(memory_, bytes, size, static_cast<off_t>(address));
+  if (done <= 0) {
+    fail("read the memory of");
+  }
+  return done;
+}
+
+void Tracee::write_bytes(std::uint64_t address, const void* bytes, std::size_t size) const {
+  if (pwrite(memory_, bytes, size, static_cast<off_t>(address)) != static_cast<ssize_t>(size)) {
+    fail("write the memory of");
+  }
 }
 
 Tracee::Stop Tracee::step() { return resume(PTRACE_SINGLESTEP, 0); }
@@ -118,18 +143,21 @@ Tracee::Stop Tracee::deliver_signal() { return resume(PTRACE_SINGLESTEP, signal_
 
 Tracee::Stop Tracee::resume(int request, int signal) {
   if (changed_) {
-    transfer_registers(PTRACE_SETREGSET, thread_, registers_);
+    transfer_registers(PTRACE_SETREGSET);
     changed_ = false;
   }
-  checked_ptrace(request, thread_, 0, signal);
+  if (ptrace(static_cast<__ptrace_request>(request), thread_, 0L, long{signal}) != 0) {
+    fail("resume");
+  }
   return wait();
 }
 
 Tracee::Stop Tracee::wait() {
   signal_ = wait_for_stop(thread_).si_status & 0x7f;
-  transfer_registers(PTRACE_GETREGSET, thread_, registers_);
+  transfer_registers(PTRACE_GETREGSET);
   if (signal_ == SIGSEGV || signal_ == SIGBUS || signal_ == SIGILL || signal_ == SIGABRT) {
-    throw std::runtime_error(fmt::format("a worker crashed while being stepped ({})", strsignal(signal_)));
+    throw std::runtime_error(
+        fmt::format("the worker crashed while it was being stepped ({})", strsignal(signal_)));
   }
   return signal_ == SIGTRAP ? Stop::trap : Stop::signal;
 }

@@ -4,7 +4,6 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-#include <array>
 #include <cstdint>
 #include <stdexcept>
 
@@ -35,7 +34,9 @@ class Tracee {
 
   [[nodiscard]] std::uint64_t read(std::uint64_t address) const;
   void write(std::uint64_t address, std::uint64_t word) const;
-  [[nodiscard]] std::array<std::uint8_t, 16> code_at(std::uint64_t address) const;
+  // Returns how many bytes there were before the mapping's end.
+  std::size_t read_bytes(std::uint64_t address, void* bytes, std::size_t size) const;
+  void write_bytes(std::uint64_t address, const void* bytes, std::size_t size) const;
 
   Stop step();
   Stop run();
@@ -51,8 +52,11 @@ class Tracee {
  private:
   Stop resume(int request, int signal);
   Stop wait();
+  void transfer_registers(int request);
+  [[noreturn]] void fail(const char* action) const;
 
   pid_t thread_;
+  int memory_ = -1;  // its file in /proc
   user_regs_struct registers_{};
   bool changed_ = false;
   int signal_ = 0;

@@ -8,42 +8,41 @@ namespace instruments {
 namespace {
 
 using Bytes = std::vector<std::uint8_t>;
-using amd64::Flow;
+
+Executed decoded(const Bytes& bytes) { return amd64::decode(bytes, 0); }
 
 TEST(DecodeAmd64, FindsLockedInstructions) {
-  EXPECT_TRUE(amd64::is_locked(Bytes{0xf0, 0x48, 0x0f, 0xb1, 0x0a}));  // lock cmpxchg %rcx,(%rdx)
-  EXPECT_TRUE(amd64::is_locked(Bytes{0x66, 0xf0, 0xff, 0x00}));        // lock incw (%rax)
-  EXPECT_TRUE(amd64::is_locked(Bytes{0x48, 0x87, 0x08}));              // xchg %rcx,(%rax)
-  EXPECT_TRUE(amd64::is_locked(Bytes{0x86, 0x48, 0x08}));              // xchg %cl,8(%rax)
-  EXPECT_FALSE(amd64::is_locked(Bytes{0x48, 0x87, 0xca}));             // xchg %rcx,%rdx
-  EXPECT_FALSE(amd64::is_locked(Bytes{0x66, 0x90}));                   // xchg %ax,%ax
-  EXPECT_FALSE(amd64::is_locked(Bytes{0x48, 0x83, 0xe4, 0xf0}));       // and $-16,%rsp
+  EXPECT_TRUE(decoded({0xf0, 0x48, 0x0f, 0xb1, 0x0a}).locked);  // lock cmpxchg %rcx,(%rdx)
+  EXPECT_TRUE(decoded({0x66, 0xf0, 0xff, 0x00}).locked);        // lock incw (%rax)
+  EXPECT_TRUE(decoded({0x48, 0x87, 0x08}).locked);              // xchg %rcx,(%rax)
+  EXPECT_TRUE(decoded({0x86, 0x48, 0x08}).locked);              // xchg %cl,8(%rax)
+  EXPECT_FALSE(decoded({0x48, 0x87, 0xca}).locked);             // xchg %rcx,%rdx
+  EXPECT_FALSE(decoded({0x66, 0x90}).locked);                   // xchg %ax,%ax
+  EXPECT_FALSE(decoded({0x48, 0x83, 0xe4, 0xf0}).locked);       // and $-16,%rsp
 }
 
-TEST(DecodeAmd64, TellsFixedSuccessorsFromOthers) {
-  EXPECT_EQ(amd64::flow_of(Bytes{0xe8, 0, 0, 0, 0}), Flow::fixed);  // call
-  EXPECT_EQ(amd64::flow_of(Bytes{0xff, 0x00}), Flow::fixed);        // incl (%rax)
-  EXPECT_EQ(amd64::flow_of(Bytes{0xff, 0x30}), Flow::fixed);        // push (%rax)
-  EXPECT_EQ(amd64::flow_of(Bytes{0x41, 0xff, 0xd0}), Flow::other);  // call *%r8
-  EXPECT_EQ(amd64::flow_of(Bytes{0x3e, 0xff, 0xe0}), Flow::other);  // notrack jmp *%rax
-  EXPECT_EQ(amd64::flow_of(Bytes{0xc2, 0x80, 0x00}), Flow::other);  // ret $128
-  EXPECT_EQ(amd64::flow_of(Bytes{0xf3, 0xc3}), Flow::plain_return);
-  EXPECT_EQ(amd64::flow_of(Bytes{0x0f, 0x05}), Flow::system_call);
+TEST(DecodeAmd64, TellsCallsAndReturnsFromJumps) {
+  EXPECT_EQ(decoded({0xe8, 0, 0, 0, 0}).flow, Flow::call);
+  EXPECT_EQ(decoded({0x41, 0xff, 0xd0}).flow, Flow::call);           // call *%r8
+  EXPECT_EQ(decoded({0x3e, 0xff, 0xe0}).flow, Flow::indirect_jump);  // notrack jmp *%rax
+  EXPECT_EQ(decoded({0xf3, 0xc3}).flow, Flow::back);
+  EXPECT_EQ(decoded({0xeb, 0x10}).flow, Flow::onward);  // jmp
+  EXPECT_EQ(decoded({0xff, 0x30}).flow, Flow::onward);  // push (%rax)
 }
 
-TEST(DecodeAmd64, TakesConditionalJumps) {
-  constexpr std::uint64_t kZero = 0x40;
-  constexpr std::uint64_t kSign = 0x80;
-  constexpr std::uint64_t kOverflow = 0x800;
-  const Bytes jne_back = {0x75, 0xf0};
-  EXPECT_EQ(amd64::after_conditional(jne_back, 0x1000, 0), 0xff2U);
-  EXPECT_EQ(amd64::after_conditional(jne_back, 0x1000, kZero), 0x1002U);
-  const Bytes far_jl = {0x0f, 0x8c, 0x00, 0x01, 0x00, 0x00};
-  EXPECT_EQ(amd64::after_conditional(far_jl, 0x1000, kSign), 0x1106U);
-  EXPECT_EQ(amd64::after_conditional(far_jl, 0x1000, kSign | kOverflow), 0x1006U);
+Executed decoded_word(std::uint32_t word) {
+  return arm64::decode({reinterpret_cast<std::uint8_t*>(&word), 4}, 0);
 }
+bool locked(std::uint32_t word) { return decoded_word(word).locked; }
 
-bool locked(std::uint32_t word) { return arm64::is_locked({reinterpret_cast<std::uint8_t*>(&word), 4}); }
+TEST(DecodeArm64, TellsCallsAndReturnsFromJumps) {
+  EXPECT_EQ(decoded_word(0x97fffff0).flow, Flow::call);           // bl
+  EXPECT_EQ(decoded_word(0xd63f0080).flow, Flow::call);           // blr x4
+  EXPECT_EQ(decoded_word(0xd61f00c0).flow, Flow::indirect_jump);  // br x6
+  EXPECT_EQ(decoded_word(0xd65f03c0).flow, Flow::back);           // ret
+  EXPECT_EQ(decoded_word(0xd65f0bff).flow, Flow::back);           // retaa
+  EXPECT_EQ(decoded_word(0x14000003).flow, Flow::onward);         // b
+}
 
 TEST(DecodeArm64, FindsLockedInstructions) {
   EXPECT_TRUE(locked(0x88e0fc41));   // casal w0, w1, [x2]

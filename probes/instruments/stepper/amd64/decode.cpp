@@ -1,83 +1,44 @@
-#include "probes/instruments/stepper/decode.hpp"
-
-#include <algorithm>
-#include <array>
-#include <cstring>
+#include "probes/instruments/stepper/amd64/instruction.hpp"
 
 namespace instruments::amd64 {
-namespace {
 
-struct Instruction {
-  std::size_t prefixes = 0;
-  bool lock = false;
-  std::array<std::uint8_t, 6> rest{};  // from the opcode on; zero past the end of the code
-};
-
-bool is_prefix(std::uint8_t byte) {
-  constexpr std::array<std::uint8_t, 11> kLegacy = {0xf0, 0xf2, 0xf3, 0x2e, 0x36, 0x3e,
-                                                    0x26, 0x64, 0x65, 0x66, 0x67};
-  return (byte & 0xf0) == 0x40 || std::ranges::find(kLegacy, byte) != kLegacy.end();
-}
-
-Instruction split(Code code) {
-  Instruction instruction;
-  for (; !code.empty() && is_prefix(code[0]); code = code.subspan(1)) {
-    instruction.lock |= code[0] == 0xf0;
-    ++instruction.prefixes;
+std::optional<ZydisDecodedInstruction> instruction_at(Code code) {
+  ZydisDecoder decoder;
+  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  ZydisDecodedInstruction instruction;
+  if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, nullptr, code.data(), code.size(), &instruction))) {
+    return std::nullopt;
   }
-  std::copy_n(code.begin(), std::min(code.size(), instruction.rest.size()), instruction.rest.begin());
   return instruction;
 }
 
-bool holds(int condition, std::uint64_t flags) {
-  const bool carry = (flags & 0x1) != 0;
-  const bool parity = (flags & 0x4) != 0;
-  const bool zero = (flags & 0x40) != 0;
-  const bool sign = (flags & 0x80) != 0;
-  const bool overflow = (flags & 0x800) != 0;
-  const std::array<bool, 8> tests = {
-      overflow, carry, zero, carry || zero, sign, parity, sign != overflow, zero || sign != overflow};
-  return tests[condition >> 1] != ((condition & 1) != 0);
+Executed executed(const ZydisDecodedInstruction& instruction, std::uint64_t pc) {
+  constexpr int kRegisterOperand = 3;
+  const ZydisMnemonic name = instruction.mnemonic;
+  const bool exchange = name == ZYDIS_MNEMONIC_XCHG &&
+                        (instruction.attributes & ZYDIS_ATTRIB_HAS_MODRM) != 0 &&
+                        instruction.raw.modrm.mod != kRegisterOperand;
+  const Flow flow = name == ZYDIS_MNEMONIC_CALL                             ? Flow::call
+                    : name == ZYDIS_MNEMONIC_RET                            ? Flow::back
+                    : name == ZYDIS_MNEMONIC_JMP && !is_direct(instruction) ? Flow::indirect_jump
+                                                                            : Flow::onward;
+  return {pc, exchange || (instruction.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0, flow};
 }
 
-}  // namespace
-
-bool is_locked(Code code) {
-  const Instruction instruction = split(code);
-  const bool exchange = instruction.rest[0] == 0x86 || instruction.rest[0] == 0x87;
-  return instruction.lock || (exchange && instruction.rest[1] >> 6 != 3);
+Executed decode(Code code, std::uint64_t pc) {
+  const auto instruction = instruction_at(code);
+  return instruction ? executed(*instruction, pc) : Executed{pc};
 }
 
-Flow flow_of(Code code) {
-  const Instruction instruction = split(code);
-  const std::uint8_t opcode = instruction.rest[0];
-  const std::uint8_t second = instruction.rest[1];
-  if ((opcode & 0xf0) == 0x70 || (opcode == 0x0f && (second & 0xf0) == 0x80)) {
-    return Flow::conditional;
+std::optional<Call> call_before(const Program& program, std::uint64_t return_address) {
+  for (const std::uint64_t length : {5, 2, 3, 4, 6, 7}) {
+    const std::uint64_t pc = return_address - length;
+    const auto instruction = instruction_at(program.code_at(pc));
+    if (instruction && instruction->mnemonic == ZYDIS_MNEMONIC_CALL && instruction->length == length) {
+      return Call{is_direct(*instruction) ? target_of(*instruction, pc) : 0};
+    }
   }
-  if (opcode == 0xc3) {
-    return Flow::plain_return;
-  }
-  if (opcode == 0x0f && second == 0x05) {
-    return Flow::system_call;
-  }
-  const int operation = second >> 3 & 7;
-  const bool indirect = opcode == 0xff && operation >= 2 && operation <= 5;
-  const bool loop = opcode >= 0xe0 && opcode <= 0xe3;
-  const bool far_or_trap = opcode == 0xc2 || (opcode >= 0xca && opcode <= 0xcf);
-  return indirect || loop || far_or_trap ? Flow::other : Flow::fixed;
-}
-
-std::uint64_t after_conditional(Code code, std::uint64_t pc, std::uint64_t flags) {
-  const Instruction instruction = split(code);
-  const bool near = instruction.rest[0] == 0x0f;
-  std::int32_t distance =
-      static_cast<std::int8_t>(instruction.rest[1]);  // NOLINT(bugprone-signed-char-misuse)
-  if (near) {
-    std::memcpy(&distance, &instruction.rest[2], sizeof distance);
-  }
-  const std::uint64_t next = pc + instruction.prefixes + (near ? 6 : 2);
-  return holds(instruction.rest[near ? 1 : 0] & 0xf, flags) ? next + distance : next;
+  return std::nullopt;
 }
 
 }  // namespace instruments::amd64

@@ -52,7 +52,7 @@ class SingleStepper : public Stepper {
 
   void record(std::uint64_t pc, std::vector<Executed>& executed) {
     const std::uint32_t word = word_at(pc);
-    executed.push_back({pc, arm64::is_locked({reinterpret_cast<const std::uint8_t*>(&word), sizeof word})});
+    executed.push_back(arm64::decode({reinterpret_cast<const std::uint8_t*>(&word), sizeof word}, pc));
     ++count_;
   }
 
