@@ -58,11 +58,15 @@ void Destinations::add_options(CLI::App& command) {
                   fmt::format("What standard output gets: {} (default table)", fmt::join(formats_, ", ")))
       ->type_name("FORMAT");
   command
-      .add_option("-o,--output", arguments_,
-                  "Also write this file, in the format of its extension (.csv, .json, .md, .html) or the one "
-                  "named; repeatable")
+      .add_option(
+          "-o,--output", arguments_,
+          "Also write this file, in the format of its extension (.csv, .json, .md, .html, .pb.gz) or the one "
+          "named; repeatable")
       ->type_name("[FORMAT:]FILE")
       ->allow_extra_args(false);
+  if (offers_functions_) {
+    command.add_flag("--functions", by_function_, "Show the cost by function in place of the cost by phase");
+  }
 }
 
 std::size_t Destinations::format_named(const std::string& name) const {
@@ -84,18 +88,23 @@ Destinations::File Destinations::file_for(const std::string& argument) const {
   }
   if (is_standard_output(argument)) return {0, argument};
   static const std::map<std::string, std::string> extensions = {
-      {".csv", "csv"},           {".json", "json"}, {".md", "markdown"},
-      {".markdown", "markdown"}, {".html", "html"}, {".htm", "html"}};
-  const auto known = extensions.find(results::lower_case(fs::path(argument).extension().string()));
+      {".csv", "csv"},   {".json", "json"}, {".md", "markdown"}, {".markdown", "markdown"},
+      {".html", "html"}, {".htm", "html"},  {".pb.gz", "pprof"}, {".pprof", "pprof"}};
+  const std::string name = results::lower_case(argument);
+  const auto known =
+      std::ranges::find_if(extensions, [&name](const auto& one) { return name.ends_with(one.first); });
   if (known != extensions.end()) return {format_named(known->second), argument};
-  throw std::invalid_argument(
-      fmt::format("cannot tell a format from the name '{}'; end it in .csv, .json, .md or .html, or write "
-                  "-o FORMAT:FILE with one of {}",
-                  argument, fmt::join(formats_, ", ")));
+  throw std::invalid_argument(fmt::format(
+      "cannot tell a format from the name '{}'; end it in .csv, .json, .md, .html or .pb.gz, or write "
+      "-o FORMAT:FILE with one of {}",
+      argument, fmt::join(formats_, ", ")));
 }
 
 void Destinations::prepare(std::span<const std::string> inputs) {
-  static_cast<void>(format_named(format_));
+  if (formats_[format_named(format_)] == "pprof" && isatty(STDOUT_FILENO) != 0) {
+    throw std::invalid_argument(
+        "the pprof format is binary, and standard output is a terminal; use -o FILE.pb.gz");
+  }
   std::vector<std::string> paths;
   for (const std::string& argument : arguments_) {
     const std::string path = file_for(argument).path;

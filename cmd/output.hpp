@@ -29,7 +29,11 @@ class Destinations {
  protected:
   using Render = std::function<std::string(std::size_t format, results::Style)>;
 
-  void add_format(std::string_view name) { formats_.emplace_back(name); }
+  void add_format(std::string_view name, bool has_functions) {
+    formats_.emplace_back(name);
+    offers_functions_ |= has_functions;
+  }
+  [[nodiscard]] bool by_function() const { return by_function_; }
   void write_all(const Render& render) const;
 
  private:
@@ -44,18 +48,24 @@ class Destinations {
   std::vector<std::string> formats_;
   std::string format_ = "table";
   std::vector<std::string> arguments_;
+  bool offers_functions_ = false;
+  bool by_function_ = false;
 };
 
 template <typename Input, const auto& formats>
 class OutputOf : public Destinations {
  public:
   OutputOf() {
-    for (const auto& format : formats) add_format(format.name);
+    for (const auto& format : formats) add_format(format.name, format.write_functions != nullptr);
   }
 
   // Tries every destination before it throws for those that failed.
   void write(Input input) const {
-    write_all([&](std::size_t format, results::Style style) { return formats[format].write(input, style); });
+    write_all([&](std::size_t format, results::Style style) {
+      const auto& chosen = formats[format];
+      return (by_function() && chosen.write_functions != nullptr ? chosen.write_functions : chosen.write)(
+          input, style);
+    });
   }
 };
 

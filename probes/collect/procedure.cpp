@@ -146,6 +146,7 @@ class Procedure {
                       job.subject->version(), std::string(job.scenario->name), job.sizes.goroutines,
                       job.sizes.procs, job.sizes.buffer, job.sizes.working_set,
                       std::string(name_of(figure.phase)), figure.metric, figure.reading, per, figure.method});
+      rows.back().calls = figure.calls;
     }
   }
 

@@ -6,15 +6,13 @@
 #include <utility>
 
 #include "probes/collect/launch.hpp"
+#include "probes/estimate/stepping_policy.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/instruments/process/interrupt.hpp"
 #include "probes/instruments/stepper/tracee.hpp"
 
 namespace probes {
 namespace {
-
-// A count and not a time, so that a slow or busy machine gives the same figures.
-constexpr std::uint64_t kMostInstructions = 1'250'000;
 
 Command step_command(const Job& job, std::uint64_t rounds, int segments) {
   const bool emulated = runs_under_qemu(job.subject->arch());
@@ -37,10 +35,8 @@ Command step_command(const Job& job, std::uint64_t rounds, int segments) {
 }  // namespace
 
 SteppedWorker::SteppedWorker(const Job& job, std::uint64_t rounds, int segments)
-    : program_(job.program(Probe::none)),
-      borders_(borders_of(program_, job.subject->border_names())),
-      process_(step_command(job, rounds, segments), patience_for(job)) {
-  if (borders_.mark == 0 || (job.has_phases() && !borders_.found())) {
+    : code_(WorkerCode::of(job)), process_(step_command(job, rounds, segments), patience_for(job)) {
+  if (code_.borders().mark == 0 || (job.has_phases() && !code_.borders().found())) {
     throw instruments::CannotStep(std::string(kNoBorders));
   }
   std::string printed;
@@ -56,56 +52,73 @@ SteppedWorker::SteppedWorker(const Job& job, std::uint64_t rounds, int segments)
   units_ = started.units;
   stepper_ = runs_under_qemu(job.subject->arch())
                  ? instruments::qemu_log_stepper([this] { return process_.read_line(Process::err); },
-                                                 program_, job.subject->arch(), borders_.mark)
+                                                 code_.program(), job.subject->arch(), code_.borders().mark)
                  : instruments::ptrace_stepper(process_.id(), static_cast<pid_t>(started.thread));
 }
 
-std::optional<SteppedWorker::Step> SteppedWorker::step() {
-  while (next_ == pending_.size()) {
-    throw_if_interrupted();
-    pending_.clear();
-    next_ = 0;
-    stepper_->advance(pending_);
+std::optional<std::uint32_t> SteppedWorker::next_path() {
+  using instruments::Flow;
+  const Borders& borders = code_.borders();
+  const std::uint64_t most = is_fast() ? policy::kMostFastSteps : policy::kMostSlowSteps;
+  std::uint64_t hash = 0;
+  std::size_t length = 0;
+  for (bool ended = false; !ended;) {
+    if (executed_ + length > most) {
+      return std::nullopt;
+    }
+    if (start_ + length == pending_.size()) {
+      throw_if_interrupted();
+      pending_.erase(pending_.begin(), pending_.begin() + std::exchange(start_, 0));
+      stepper_->advance(pending_);
+    }
+    const instruments::Executed* first = pending_.data() + start_;
+    for (const std::size_t end = pending_.size() - start_; !ended && length < end; ++length) {
+      const instruments::Executed& executed = first[length];
+      hash = (hash ^ hash >> 32 ^ executed.pc) * 0x9e3779b97f4a7c15;
+      ended = executed.pc == borders.mark ||
+              (executed.flow == Flow::indirect_jump && borders.resumes(executed.pc));
+    }
   }
-  if (++executed_ > kMostInstructions) {
-    return std::nullopt;
+  const auto path = std::span(pending_).subspan(start_, length);
+  start_ += length;
+  executed_ += length;
+  const auto [place, added] = numbers_.try_emplace({hash, length}, paths_.size());
+  if (added) {
+    paths_.emplace_back(path.begin(), path.end());
   }
-  const instruments::Executed executed = pending_[next_++];
-  const Phase phase = tracker_.next(executed.pc);
-  Step step;
-  step.at_mark = executed.pc == borders_.mark;
-  step.counts.instructions[phase] = 1;
-  step.counts.locked[phase] = executed.locked ? 1 : 0;
-  step.counts.lr_moves = std::ranges::count(borders_.lr_moves, executed.pc);
-  step.counts.switches = std::exchange(phase_, phase) == kG0ToG && phase != kG0ToG ? 1 : 0;
-  return step;
+  return place->second;
 }
 
-std::optional<Counts> SteppedWorker::until_mark() {
-  Counts counts;
-  while (const std::optional<Step> next = step()) {
-    counts += next->counts;
-    if (next->at_mark) {
-      return counts;
+bool SteppedWorker::ends_at_mark(std::uint32_t path) const {
+  return paths_[path].back().pc == code_.borders().mark;
+}
+
+std::optional<Stretch> SteppedWorker::until_mark() {
+  Stretch stretch;
+  while (const std::optional<std::uint32_t> path = next_path()) {
+    ++stretch[*path];
+    if (ends_at_mark(*path)) {
+      return stretch;
     }
   }
   return std::nullopt;
 }
 
-std::optional<Counts> SteppedWorker::next_segment() { return until_mark() ? until_mark() : std::nullopt; }
+std::optional<Stretch> SteppedWorker::next_segment() { return until_mark() ? until_mark() : std::nullopt; }
 
-std::optional<Counts> SteppedWorker::next_switch() {
-  if (!std::exchange(past_segments_, true) && !(until_mark() && next_switch())) {
+std::optional<std::uint32_t> SteppedWorker::next_switch() {
+  if (!std::exchange(past_segments_, true) && !(until_mark() && next_path())) {
     return std::nullopt;
   }
-  Counts counts;
-  while (const std::optional<Step> next = step()) {
-    counts += next->counts;
-    if (counts.switches != 0) {
-      return counts;
-    }
+  return next_path();
+}
+
+std::int64_t SteppedWorker::switches_in(const Stretch& stretch) const {
+  std::int64_t switches = 0;
+  for (const auto& [path, times] : stretch) {
+    switches += ends_at_mark(path) ? 0 : times;
   }
-  return std::nullopt;
+  return switches;
 }
 
 }  // namespace probes

@@ -1,15 +1,15 @@
-// A worker that is being stepped, with its instructions sorted into phases.
+// A worker that is being stepped, with its instructions cut into paths.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "probes/estimate/periods.hpp"
+#include "probes/collect/worker_code.hpp"
+#include "probes/estimate/stepping.hpp"
 #include "probes/instruments/process/process.hpp"
 #include "probes/instruments/stepper/stepper.hpp"
-#include "probes/plan/job.hpp"
-#include "probes/subjects/borders.hpp"
 
 namespace probes {
 
@@ -21,31 +21,33 @@ class SteppedWorker {
 
   // The units of work in `rounds` rounds, as the workload counted them.
   [[nodiscard]] std::uint64_t units() const { return units_; }
+  [[nodiscard]] std::uint64_t executed() const { return executed_; }
+  [[nodiscard]] bool is_fast() const { return stepper_->is_fast(); }
 
   // Each returns nothing once the worker has used up its budget of instructions.
-  std::optional<Counts> next_segment();
-  // After the segments: from the end of one gogo to the end of the next.
-  std::optional<Counts> next_switch();
+  std::optional<Stretch> next_segment();
+  // After the segments: the number of the path from the end of one gogo to the end of the next.
+  std::optional<std::uint32_t> next_switch();
+
+  [[nodiscard]] std::int64_t switches_in(const Stretch& stretch) const;
+
+  // Each different path, by its number.
+  std::vector<Path> paths() && { return std::move(paths_); }
 
  private:
-  struct Step {
-    Counts counts;
-    bool at_mark = false;
-  };
+  std::optional<std::uint32_t> next_path();
+  std::optional<Stretch> until_mark();
+  [[nodiscard]] bool ends_at_mark(std::uint32_t path) const;
 
-  std::optional<Step> step();
-  std::optional<Counts> until_mark();
-
-  instruments::Program program_;
-  Borders borders_;
-  PhaseTracker tracker_{borders_};
+  const WorkerCode& code_;
   Process process_;
   std::unique_ptr<instruments::Stepper> stepper_;
   std::uint64_t units_ = 0;
-  std::vector<instruments::Executed> pending_;
-  std::size_t next_ = 0;
+  Path pending_;
+  std::size_t start_ = 0;  // of the next path, in pending_
   std::uint64_t executed_ = 0;
-  Phase phase_ = kOutside;
+  std::vector<Path> paths_;
+  std::map<std::pair<std::uint64_t, std::size_t>, std::uint32_t> numbers_;  // by hash and length
   bool past_segments_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "results/model/calls.hpp"
 #include "results/model/phases.hpp"
 #include "results/model/reading.hpp"
 
@@ -30,7 +31,8 @@ struct Figure {
   std::string metric;
   std::string method;
   Reading reading;
-  std::string_view per;  // empty for the job's own unit of work
+  std::string_view per;          // empty for the job's own unit of work
+  results::FunctionCalls calls;  // on the total's instructions
 };
 
 using Figures = std::vector<Figure>;

@@ -17,6 +17,10 @@ bool starts_at(const Borders::Functions& functions, std::uint64_t pc) {
   return std::ranges::any_of(functions, [&](const Symbol& function) { return function.address == pc; });
 }
 
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
 // Go gives its assembly the suffix .abi0 where a wrapper has the plain name.
 Borders::Functions functions_named(const instruments::Program& program,
                                    const std::vector<std::string>& names) {
@@ -52,6 +56,34 @@ Borders borders_of(const instruments::Program& program, const BorderNames& names
     }
   }
   return borders;
+}
+
+bool Borders::resumes(std::uint64_t pc) const { return holds(resuming, pc); }
+
+bool is_scenario(std::string_view function) {
+  return starts_with_any(function, {"main.", "workloads::", "worker::"});
+}
+
+bool is_primitive(std::string_view function) {
+  return starts_with_any(function, {"internal/runtime/atomic.", "runtime/internal/atomic.", "sync/atomic.",
+                                    "std::", "__gnu_cxx::"});
+}
+
+std::span<const std::uint64_t> Borders::within(Phase phase, std::span<const std::uint64_t> stack) const {
+  const auto first = [&](const Functions& functions) {
+    return std::ranges::find_if(stack, [&](std::uint64_t pc) { return holds(functions, pc); });
+  };
+  auto start = stack.end();
+  if (phase == kGToG0) {
+    start = std::min(first(preempting), first(leaving));
+  } else if (phase == kG0ToG) {
+    start = first(resuming);
+  } else if (phase == kSchedule) {
+    start = std::find_if(stack.rbegin(), stack.rend(), [&](std::uint64_t pc) {
+              return holds(leaving, pc);
+            }).base();
+  }
+  return start == stack.end() ? stack : stack.subspan(start - stack.begin());
 }
 
 // A function such as casgstatus runs in more than one phase, so what decides is whether g0 was entered

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,7 +42,18 @@ struct Borders {
 
   [[nodiscard]] bool found() const { return !leaving.empty() && !resuming.empty(); }
   [[nodiscard]] Phase phase_of(const instruments::Sample& sample) const;
+  [[nodiscard]] bool resumes(std::uint64_t pc) const;
+
+  // The part of a stack, outermost address first, from where the phase began. It is never empty.
+  [[nodiscard]] std::span<const std::uint64_t> within(Phase phase,
+                                                      std::span<const std::uint64_t> stack) const;
 };
+
+// Whether a function is the worker's, and not the runtime's.
+bool is_scenario(std::string_view function);
+// Whether it is one of the language's own atomics or containers. Inlined, that counts as its caller's own
+// code.
+bool is_primitive(std::string_view function);
 
 Borders borders_of(const instruments::Program& program, const BorderNames& names);
 

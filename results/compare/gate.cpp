@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "results/compare/compare.hpp"
+#include "results/model/function_changes.hpp"
 #include "results/model/text.hpp"
 
 namespace results {
@@ -175,8 +176,9 @@ class Judge {
     const auto gap = floor_gap(match, entry, total);
     // A busier machine explains a slower side, but a quieter one does not.
     if (place == Standing::above && gap.value_or(0) <= 0) {
-      find(true, fmt::format("{}, {}{}", total.verdict, change_text(total, match.metric),
-                             blame_text(match, entry, total)));
+      find(true,
+           fmt::format("{}, {}{}{}", total.verdict, change_text(total, match.metric),
+                       blame_text(match, entry, total), moved_functions_text(base.cohort, entry.cohort)));
     } else if (gap) {
       find(false,
            fmt::format("the quiet floors differ by {}, so {} had a busy neighbour throughout; measure again",

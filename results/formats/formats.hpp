@@ -15,4 +15,9 @@ std::string write_gbench(Runs runs, Style style = {});
 std::string write_comparison_csv(const Comparison& comparison, Style style = {});
 std::string write_comparison_json(const Comparison& comparison, Style style = {});
 
+class JsonDocument;
+
+// What write_comparison_json writes, still open for more members.
+JsonDocument comparison_document(const Comparison& comparison);
+
 }  // namespace results

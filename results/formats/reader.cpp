@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "results/formats/reader_calls.hpp"
 #include "results/formats/reader_rows.hpp"
 #include "results/model/text.hpp"
 
@@ -23,7 +24,20 @@ constexpr std::string_view advice = "gmpbench reads what 'gmpbench switch -o FIL
 [[noreturn]] void refuse(const std::string& cause) { throw std::invalid_argument(cause); }
 
 // What the array or object that is being read stands for.
-enum class Place { outside, document, facts, runs, run, rows, row, list, pair, ignored };
+enum class Place {
+  outside,
+  document,
+  facts,
+  runs,
+  run,
+  rows,
+  row,
+  list,
+  pair,
+  functions,
+  in_functions,
+  ignored
+};
 
 // The document itself, or one entry of its "runs".
 struct Header {
@@ -43,8 +57,10 @@ class Reader {
   bool number_float(double value, const std::string& /*text*/) { return scalar(value); }
   bool string(const std::string& value) { return scalar(std::string_view(within_limit(value))); }
   bool binary(const Json::binary_t& /*value*/) { return scalar(Nested{}); }
-  bool start_object(std::size_t /*size*/) { return enter(object_place()); }
-  bool start_array(std::size_t /*size*/) { return enter(array_place()); }
+  bool start_object(std::size_t /*size*/) {
+    return enter(in_functions() ? enter_calls(false) : object_place());
+  }
+  bool start_array(std::size_t /*size*/) { return enter(in_functions() ? enter_calls(true) : array_place()); }
   bool end_object() { return leave(); }
   bool end_array() { return leave(); }
 
@@ -79,6 +95,7 @@ class Reader {
                          *schema_ > schema ? "; use a newer gmpbench" : ""));
     }
     if (!fault_.empty()) refuse(fault_);
+    calls_.attach_to(rows_);
     if (headers_.empty()) {
       document_.rows = rows_.size();
       headers_.push_back(std::move(document_));
@@ -97,6 +114,15 @@ class Reader {
   }
   Header& header() { return places_.back() == Place::run ? headers_.back() : document_; }
 
+  [[nodiscard]] bool in_functions() const {
+    return places_.back() == Place::functions || places_.back() == Place::in_functions;
+  }
+
+  Place enter_calls(bool is_list) {
+    in_calls([&] { calls_.enter(key_, is_list); });
+    return Place::in_functions;
+  }
+
   Place object_place() {
     if (places_.back() == Place::outside) return Place::document;
     if (places_.back() == Place::rows) return Place::row;
@@ -113,6 +139,7 @@ class Reader {
     if (places_.back() == Place::row && draft_.open_list(key_)) return Place::list;
     if (places_.back() == Place::list && draft_.takes_pairs()) return Place::pair;
     if (places_.back() != Place::document) return Place::ignored;
+    if (key_ == "functions") return Place::functions;
     has_rows_ |= key_ == "results";
     return key_ == "results" ? Place::rows : key_ == "runs" ? Place::runs : Place::ignored;
   }
@@ -128,6 +155,7 @@ class Reader {
   bool leave() {
     if (places_.back() == Place::row) in_row([this] { rows_.push_back(draft_.finish()); });
     if (places_.back() == Place::pair) in_row([this] { draft_.close_pair(); });
+    if (places_.back() == Place::in_functions) in_calls([this] { calls_.leave(); });
     places_.pop_back();
     return true;
   }
@@ -138,6 +166,7 @@ class Reader {
     if (place == Place::list) in_row([&] { draft_.add_to_list(value); });
     if (place == Place::pair) in_row([&] { draft_.add_to_pair(value); });
     if (place == Place::rows) in_row([] { refuse("it is not an object"); });
+    if (in_functions()) in_calls([&] { calls_.set(key_, value); });
     if (place == Place::facts) set_fact(value);
     if (place == Place::document && key_ == "schema") schema_ = as_count(value);
     if (place == Place::run && key_ == "rows") header().rows = as_count(value);
@@ -160,6 +189,15 @@ class Reader {
       if (fault_.empty()) step();
     } catch (const std::invalid_argument& error) {
       fault_ = fmt::format("has a fault in row {} of \"results\": {}", rows_.size() + 1, error.what());
+    }
+  }
+
+  template <typename Step>
+  void in_calls(Step step) {
+    try {
+      if (fault_.empty()) step();
+    } catch (const std::invalid_argument& error) {
+      fault_ = fmt::format("has a fault in {} of \"functions\": {}", calls_.place(), error.what());
     }
   }
 
@@ -193,6 +231,7 @@ class Reader {
   Facts* facts_ = nullptr;
   bool has_rows_ = false;
   RowDraft draft_;
+  CallsDraft calls_;
   std::vector<Row> rows_;
   std::string fault_;
 };

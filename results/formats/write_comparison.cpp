@@ -110,7 +110,7 @@ std::string write_comparison_csv(const Comparison& comparison, Style /*style*/) 
   return text;
 }
 
-std::string write_comparison_json(const Comparison& comparison, Style /*style*/) {
+JsonDocument comparison_document(const Comparison& comparison) {
   JsonDocument document;
   document.add("comparison", 1);
   document.add("against", comparison.against == Against::first ? "first" : "previous");
@@ -129,7 +129,11 @@ std::string write_comparison_json(const Comparison& comparison, Style /*style*/)
     if (const std::string_view caveat = caveat_of(about); !caveat.empty()) row["note"] = caveat;
     document.add_element(row);
   });
-  return std::move(document).text();
+  return document;
+}
+
+std::string write_comparison_json(const Comparison& comparison, Style /*style*/) {
+  return comparison_document(comparison).text();
 }
 
 }  // namespace results

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "results/formats/formats.hpp"
+#include "results/formats/functions.hpp"
 #include "results/formats/json.hpp"
 #include "results/model/meanings.hpp"
 
@@ -59,6 +60,7 @@ std::string write_json(Runs runs, Style /*style*/) {
   for (const Run& run : runs) {
     for (const Row& row : run.rows) document.add_element(json_row(row));
   }
+  add_stored_calls(document, runs);
   return std::move(document).text();
 }
 

@@ -17,6 +17,7 @@ template <typename Input>
 struct Format {
   std::string_view name;
   std::string (*write)(Input, Style);
+  std::string (*write_functions)(Input, Style) = nullptr;  // if --functions changes it
 };
 
 using Runs = std::span<const Run>;

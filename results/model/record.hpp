@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "results/model/calls.hpp"
 #include "results/model/reading.hpp"
 
 namespace results {
@@ -55,6 +56,7 @@ struct Row {
   std::optional<double> quiet_floor = {};     // on a total: the floor that this measurement itself saw
   std::vector<Percentile> distribution = {};  // on p50_ns: the latencies, in rising order
   std::optional<Withdrawn> withdrawn = {};
+  FunctionCalls calls = {};  // on the total's instructions: the whole measurement by function
 
   bool operator==(const Row&) const = default;
 };

@@ -1,10 +1,7 @@
-// Which phase an instruction or a sample belongs to, and the periods of the counts.
+// Which phase an instruction or a sample belongs to.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <random>
-
-#include "probes/estimate/periods.hpp"
 #include "probes/estimate/sampling.hpp"
 #include "probes/subjects/borders.hpp"
 
@@ -82,33 +79,6 @@ TEST(Samples, APhaseTakesItsShareAndItsStatusFromTheTotal) {
   EXPECT_EQ(part.reading.status(), results::Status::disturbed);
   EXPECT_EQ(part_of(total, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}).reading.status(),
             results::Status::unresolved);
-}
-
-std::vector<Counts> switches(std::size_t length, const std::function<int(std::size_t)>& instructions) {
-  std::vector<Counts> series(length);
-  for (std::size_t index = 0; index < length; ++index) {
-    series[index].instructions[kSchedule] = instructions(index);
-  }
-  return series;
-}
-
-TEST(Period, SpansEveryCycleWhereverTheWindowStarts) {
-  std::mt19937 random(1);
-  for (int tries = 0; tries < 10; ++tries) {
-    const std::size_t start = random() % 1000;
-    const auto path = [&](std::size_t index) {
-      return 400 + ((start + index) % 8 == 0 ? 90 : 0) + ((start + index) % 61 == 0 ? 30 : 0) +
-             (index < 5 ? 7 : 0);
-    };
-    EXPECT_EQ(period_of(switches(488 + 127, path), 144), std::nullopt);
-    EXPECT_EQ(period_of(switches(488 + 133, path), 144), 488U);
-  }
-}
-
-TEST(Period, IsNotClaimedBeforeEveryGoroutineHasBeenTracked) {
-  const auto path = [](std::size_t index) { return index / 50 % 8 == 7 ? 490 : 400; };
-  EXPECT_EQ(period_of(switches(300, path), 8 * 50 + 128), std::nullopt);
-  EXPECT_EQ(period_of(switches(528, path), 8 * 50 + 128), 400U);
 }
 
 }  // namespace

@@ -36,12 +36,16 @@ Program::Program(const std::filesystem::path& file) {
       }
     }
   }
+  for (std::size_t index = 0; index < symbols_.size(); ++index) {
+    if (symbols_[index].size != 0) by_address_.emplace_back(symbols_[index].address, index);
+  }
+  std::ranges::sort(by_address_);
 }
 
 const Symbol* Program::symbol_at(std::uint64_t address) const {
-  const auto found =
-      std::ranges::find_if(symbols_, [&](const Symbol& symbol) { return symbol.holds(address); });
-  return found == symbols_.end() ? nullptr : &*found;
+  const auto next = std::ranges::upper_bound(by_address_, std::pair(address, symbols_.size()));
+  const Symbol* symbol = next == by_address_.begin() ? nullptr : &symbols_[std::prev(next)->second];
+  return symbol != nullptr && symbol->holds(address) ? symbol : nullptr;
 }
 
 std::span<const std::uint8_t> Program::code_at(std::uint64_t address) const {

@@ -37,6 +37,7 @@ class Program {
   };
 
   std::vector<Symbol> symbols_;
+  std::vector<std::pair<std::uint64_t, std::size_t>> by_address_;  // places in symbols_
   std::vector<Section> code_;
 };
 

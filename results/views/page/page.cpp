@@ -8,6 +8,7 @@
 #include "results/model/comparison.hpp"
 #include "results/model/groups.hpp"
 #include "results/model/text.hpp"
+#include "results/views/functions.hpp"
 #include "results/views/page/assets.hpp"
 #include "results/views/page/frame.hpp"
 #include "results/views/views.hpp"
@@ -150,7 +151,7 @@ std::string write_html(Runs runs, Style /*style*/) {
   Json points = Json::array();
   add_points(points, cohorts_of(all, Models::apart), "");
   return page("What a goroutine switch costs", head, points,
-              "<h2>Figures</h2>\n" + html_text(overview(runs)) +
+              "<h2>Figures</h2>\n" + html_text(overview(runs)) + functions_section(all) +
                   (all.size() > 1 ? measurements_section(all) : "") +
                   machines_section(distinct(runs, [](const Run& run) { return &run; })));
 }
@@ -165,7 +166,7 @@ std::string write_comparison_html(const Comparison& comparison, Style /*style*/)
   Document contrasts;
   add_contrasts(contrasts, comparison);
   return page("Goroutine switches compared", comparison_head(comparison), points,
-              "<h2>Figures</h2>\n" + html_text(contrasts) +
+              "<h2>Figures</h2>\n" + html_text(contrasts) + function_changes_section(comparison) +
                   machines_section(distinct(runs, [](const Run* run) { return run; })));
 }
 
