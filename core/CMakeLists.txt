@@ -1,8 +1,8 @@
 # The runtime. A program adds one variant of the switch, such as gmp_switch.
 add_library(gmp_core STATIC
-  chan.cpp fatal.cpp file.cpp find_runnable.cpp goroutine.cpp idle_wait.cpp lock.cpp mutex.cpp netpoll.cpp
-  os.cpp preempt.cpp run.cpp run_queue.cpp schedule.cpp select.cpp sema.cpp signals.cpp stack.cpp status.cpp
-  sudog.cpp syscall.cpp sysmon.cpp threads.cpp timers.cpp)
+  chan.cpp chan_memory.cpp fatal.cpp file.cpp find_runnable.cpp functions.cpp goroutine.cpp idle_wait.cpp
+  lock.cpp mutex.cpp netpoll.cpp os.cpp preempt.cpp run.cpp run_queue.cpp schedule.cpp select.cpp sema.cpp
+  signals.cpp stack.cpp status.cpp sudog.cpp syscall.cpp sysmon.cpp threads.cpp timers.cpp)
 target_link_libraries(gmp_core PUBLIC gmp_switch_api Threads::Threads)
 
 # Go makes no tail calls, and the frames that it leaves are part of what a switch costs.

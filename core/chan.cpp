@@ -6,15 +6,6 @@
 namespace gmp {
 namespace {
 
-std::size_t checked_capacity(std::size_t element_size, std::int64_t capacity) {
-  constexpr std::uint64_t kAddressSpace = std::uint64_t{1} << 47;
-  if (capacity < 0 ||
-      (element_size != 0 && static_cast<std::uint64_t>(capacity) > kAddressSpace / element_size)) {
-    throw Panic("makechan: size out of range");
-  }
-  return capacity;
-}
-
 void unlock_channel(void* channel) {
   stack_check();
   static_cast<Channel*>(channel)->lock.unlock();
@@ -34,11 +25,11 @@ bool chanparkcommit(G* g, void* lock) {
   G* g = getg();
   Sudog* waiter = acquire_sudog();
   waiter->release_time = 0;
-  store_pointer(waiter->elem, element);
+  waiter->elem = element;
   store_pointer(waiter->waitlink, nullptr);
   waiter->g = g;
   waiter->is_select = false;
-  store_pointer(waiter->channel, channel);
+  waiter->channel = channel;
   store_pointer(g->waiting, waiter);
   g->param = nullptr;
   queue.enqueue(waiter);
@@ -53,13 +44,13 @@ bool chanparkcommit(G* g, void* lock) {
   require(waiter->release_time == 0, "the block profile is not modelled");
   const bool success = waiter->success;
   store_pointer(g->param, nullptr);
-  store_pointer(waiter->channel, nullptr);
+  waiter->channel = nullptr;
   release_sudog(waiter);
   return success;
 }
 
 [[gnu::always_inline]] inline void wake_partner(Sudog* partner, Unlocker unlocker) {
-  store_pointer(partner->elem, nullptr);
+  partner->elem = nullptr;
   G* g = partner->g;
   unlocker.unlock(unlocker.argument);
   store_pointer(g->param, partner);
@@ -69,15 +60,15 @@ bool chanparkcommit(G* g, void* lock) {
 }
 
 // Straight from one goroutine's stack to another's. Go first tells the collector, which is a call.
-[[gnu::noinline]] void barrier_for_direct_copy(const Channel* channel) {
-  require(channel != nullptr, "a copy without a type");
+[[gnu::noinline]] void barrier_for_direct_copy(const ElementType* type, std::size_t size) {
+  require(type != nullptr && type->size == size, "a copy of the wrong type");
   check_off(unmodelled.write_barrier);
 }
 
-[[gnu::noinline]] void copy_between_stacks(const Channel* channel, void* destination, const void* source) {
+[[gnu::noinline]] void copy_between_stacks(const ElementType* type, void* destination, const void* source) {
   stack_check();
-  barrier_for_direct_copy(channel);
-  std::memmove(destination, source, channel->element_size);
+  barrier_for_direct_copy(type, type->size);
+  std::memmove(destination, source, type->size);
 }
 
 bool nothing_to_receive(const Channel* channel) {
@@ -90,7 +81,7 @@ bool no_room_to_send(const Channel* channel) {
 
 void release_waiters(Channel* channel, WaitQueue& queue, bool receivers, GStack& released) {
   while (Sudog* waiter = queue.dequeue()) {
-    if (receivers && waiter->elem != nullptr) clear_element(channel, waiter->elem);
+    if (receivers && waiter->elem != nullptr) clear_element(channel->element_type, waiter->elem);
     waiter->elem = nullptr;
     waiter->success = false;
     waiter->g->param = waiter;
@@ -100,32 +91,7 @@ void release_waiters(Channel* channel, WaitQueue& queue, bool receivers, GStack&
 
 }  // namespace
 
-Channel::Channel(std::size_t size, std::int64_t slots)
-    : capacity(checked_capacity(size, slots)), element_size(size), buffer(capacity * size) {}
-
-void WaitQueue::enqueue(Sudog* waiter) {
-  store_pointer(waiter->next, nullptr);
-  store_pointer(waiter->prev, last_);
-  if (last_ == nullptr) {
-    first_ = waiter;
-  } else {
-    last_->next = waiter;
-  }
-  last_ = waiter;
-}
-
-Sudog* WaitQueue::dequeue() {
-  for (Sudog* waiter = first_; waiter != nullptr; waiter = first_) {
-    Sudog* second = std::exchange(waiter->next, nullptr);
-    store_pointer(first_, second);
-    (second == nullptr ? last_ : second->prev) = nullptr;
-    std::uint32_t undecided = 0;
-    if (!waiter->is_select || waiter->g->select_done.compare_exchange_strong(undecided, 1)) return waiter;
-  }
-  return nullptr;
-}
-
-void WaitQueue::remove(Sudog* waiter) {
+[[gnu::noinline]] void WaitQueue::remove(Sudog* waiter) {
   Sudog* before = std::exchange(waiter->prev, nullptr);
   Sudog* after = std::exchange(waiter->next, nullptr);
   if (before != nullptr) {
@@ -138,23 +104,23 @@ void WaitQueue::remove(Sudog* waiter) {
   (after == nullptr ? last_ : after->prev) = before;
 }
 
-[[gnu::noinline]] void move_element(const Channel* channel, void* destination, const void* source) {
-  if (destination == source || channel->element_size == 0) return;
+[[gnu::noinline]] void move_element(const ElementType* type, void* destination, const void* source) {
+  if (destination == source || type->size == 0) return;
   check_off(unmodelled.write_barrier);
-  std::memmove(destination, source, channel->element_size);
+  std::memmove(destination, source, type->size);
 }
 
-[[gnu::noinline]] void clear_element(const Channel* channel, void* destination) {
-  if (channel->element_size == 0) return;
+[[gnu::noinline]] void clear_element(const ElementType* type, void* destination) {
+  if (type->size == 0) return;
   check_off(unmodelled.write_barrier);
-  std::memset(destination, 0, channel->element_size);
+  std::memset(destination, 0, type->size);
 }
 
 [[gnu::noinline]] void send_to_waiter(Channel* channel, Sudog* receiver, const void* value,
                                       Unlocker unlocker) {
   stack_check();
   check_off(channel->bubble);
-  if (receiver->elem != nullptr) copy_between_stacks(channel, receiver->elem, value);
+  if (receiver->elem != nullptr) copy_between_stacks(channel->element_type, receiver->elem, value);
   wake_partner(receiver, unlocker);
 }
 
@@ -163,12 +129,12 @@ void WaitQueue::remove(Sudog* waiter) {
   stack_check();
   check_off(channel->bubble);
   if (channel->capacity == 0) {
-    if (destination != nullptr) copy_between_stacks(channel, destination, sender->elem);
+    if (destination != nullptr) copy_between_stacks(channel->element_type, destination, sender->elem);
   } else {
     // The buffer is full, so the slot of its oldest value is also where the sender's belongs.
     std::byte* slot = buffer_slot(channel, channel->receive_index);
-    if (destination != nullptr) move_element(channel, destination, slot);
-    move_element(channel, slot, sender->elem);
+    if (destination != nullptr) move_element(channel->element_type, destination, slot);
+    move_element(channel->element_type, slot, sender->elem);
     advance(channel, channel->receive_index);
     channel->send_index = channel->receive_index;
   }
@@ -185,11 +151,11 @@ void panic_send_on_closed_channel() { throw Panic("send on closed channel"); }
   }
   check_off(channel->bubble);
   // A channel never reopens, so it was open and full at some moment whichever load came first.
-  if (!block && !channel->closed && no_room_to_send(channel)) return false;
+  if (!block && channel->closed == 0 && no_room_to_send(channel)) return false;
   check_off(unmodelled.block_profile);
 
   channel->lock.lock();
-  if (channel->closed.load(std::memory_order_relaxed)) {
+  if (channel->closed.load(std::memory_order_relaxed) != 0) {
     channel->lock.unlock();
     panic_send_on_closed_channel();
   }
@@ -217,18 +183,18 @@ void panic_send_on_closed_channel() { throw Panic("send on closed channel"); }
   }
   check_off(channel->bubble, channel->timer);
   // Empty first, open second: a channel seen open was also open when it was seen empty.
-  if (!block && nothing_to_receive(channel) && !channel->closed) return {};
+  if (!block && nothing_to_receive(channel) && channel->closed == 0) return {};
   check_off(unmodelled.block_profile);
 
   channel->lock.lock();
-  if (!channel->closed.load(std::memory_order_relaxed)) {
+  if (channel->closed.load(std::memory_order_relaxed) == 0) {
     if (Sudog* sender = channel->senders.dequeue()) {
       receive_from_waiter(channel, sender, destination, {unlock_channel, channel});
       return {true, true};
     }
   } else if (channel->count == 0) {
     channel->lock.unlock();
-    if (destination != nullptr) clear_element(channel, destination);
+    if (destination != nullptr) clear_element(channel->element_type, destination);
     return {true, false};
   }
   const bool has_value = channel->count > 0;
@@ -252,11 +218,11 @@ void closechan(Channel* channel) {
   stack_check();
   if (channel == nullptr) throw Panic("close of nil channel");
   channel->lock.lock();
-  if (channel->closed) {
+  if (channel->closed != 0) {
     channel->lock.unlock();
     throw Panic("close of closed channel");
   }
-  channel->closed = true;
+  channel->closed = 1;
   GStack released;
   release_waiters(channel, channel->receivers, true, released);
   release_waiters(channel, channel->senders, false, released);

@@ -10,7 +10,6 @@
 #include <memory>
 #include <optional>
 #include <type_traits>
-#include <vector>
 
 #include "core/g.hpp"
 #include "core/lock.hpp"
@@ -20,9 +19,29 @@ namespace gmp {
 // Waiting goroutines, in order of arrival.
 class WaitQueue {
  public:
-  void enqueue(Sudog* waiter);
+  [[gnu::always_inline]] void enqueue(Sudog* waiter) {
+    store_pointer(waiter->next, nullptr);
+    store_pointer(waiter->prev, last_);
+    if (last_ == nullptr) {
+      first_ = waiter;
+    } else {
+      last_->next = waiter;
+    }
+    last_ = waiter;
+  }
+
   // Skips, and drops, any waiter whose select has been won through another channel.
-  Sudog* dequeue();
+  [[gnu::always_inline]] Sudog* dequeue() {
+    for (Sudog* waiter = first_; waiter != nullptr; waiter = first_) {
+      Sudog* second = std::exchange(waiter->next, nullptr);
+      store_pointer(first_, second);
+      (second == nullptr ? last_ : second->prev) = nullptr;
+      std::uint32_t undecided = 0;
+      if (!waiter->is_select || waiter->g->select_done.compare_exchange_strong(undecided, 1)) return waiter;
+    }
+    return nullptr;
+  }
+
   // Takes out a losing case of a select, if dequeue has not dropped it.
   void remove(Sudog* waiter);
 
@@ -33,22 +52,36 @@ class WaitQueue {
   Sudog* last_ = nullptr;
 };
 
-struct Channel {
-  Channel(std::size_t size, std::int64_t slots);
+// What a channel knows of its values' type.
+struct ElementType {
+  std::size_t size = 0;
+};
 
+// Each field lies where Go 1.26's does.
+struct Channel {
   Relaxed<std::size_t> count;
-  const std::size_t capacity;
-  const std::size_t element_size;
-  std::vector<std::byte> buffer;
-  std::atomic<bool> closed{false};
-  Off timer;
-  Off bubble;
+  std::size_t capacity = 0;
+  std::byte* buffer = nullptr;
+  std::uint16_t element_size = 0;
+  Atomic<std::uint32_t> closed{0};
+  OffPointer timer;
+  const ElementType* element_type = nullptr;
   std::size_t send_index = 0;
   std::size_t receive_index = 0;
   WaitQueue receivers;
   WaitQueue senders;
+  OffPointer bubble;
   Lock lock;
 };
+static_assert(offsetof(Channel, closed) == 28 && offsetof(Channel, receivers) == 64 &&
+              sizeof(Channel) == 112);
+
+// Any thread may make or free a channel, even outside the runtime.
+struct FreeChannel {
+  void operator()(Channel* channel) const;
+};
+using OwnedChannel = std::unique_ptr<Channel, FreeChannel>;
+OwnedChannel makechan(const ElementType& type, std::int64_t capacity);
 
 struct Received {
   bool selected = false;  // false if it would have blocked
@@ -68,10 +101,9 @@ class Chan {
  public:
   static_assert(std::is_trivially_copyable_v<T> && sizeof(T) < 65536);
 
-  explicit Chan(std::int64_t capacity = 0)
-      : channel_(std::make_unique<Channel>(std::is_empty_v<T> ? 0 : sizeof(T), capacity)) {}
+  explicit Chan(std::int64_t capacity = 0) : channel_(makechan(kType, capacity)) {}
 
-  static Chan nil() { return Chan(std::unique_ptr<Channel>()); }
+  static Chan nil() { return Chan(OwnedChannel()); }
 
   void send(const T& value) { chansend1(get(), &value); }
 
@@ -92,9 +124,11 @@ class Chan {
   [[nodiscard]] Channel* get() const { return channel_.get(); }
 
  private:
-  explicit Chan(std::unique_ptr<Channel> channel) : channel_(std::move(channel)) {}
+  static constexpr ElementType kType{std::is_empty_v<T> ? 0 : sizeof(T)};
 
-  std::unique_ptr<Channel> channel_;
+  explicit Chan(OwnedChannel channel) : channel_(std::move(channel)) {}
+
+  OwnedChannel channel_;
 };
 
 }  // namespace gmp

@@ -15,11 +15,11 @@ struct Unlocker {
 void send_to_waiter(Channel* channel, Sudog* receiver, const void* value, Unlocker unlocker);
 void receive_from_waiter(Channel* channel, Sudog* sender, void* destination, Unlocker unlocker);
 
-void move_element(const Channel* channel, void* destination, const void* source);
-void clear_element(const Channel* channel, void* destination);
+void move_element(const ElementType* type, void* destination, const void* source);
+void clear_element(const ElementType* type, void* destination);
 
 inline std::byte* buffer_slot(Channel* channel, std::size_t index) {
-  return channel->buffer.data() + index * channel->element_size;
+  return channel->buffer + index * channel->element_size;
 }
 
 inline void advance(const Channel* channel, std::size_t& index) {
@@ -27,15 +27,15 @@ inline void advance(const Channel* channel, std::size_t& index) {
 }
 
 [[gnu::always_inline]] inline void send_to_buffer(Channel* channel, const void* value) {
-  move_element(channel, buffer_slot(channel, channel->send_index), value);
+  move_element(channel->element_type, buffer_slot(channel, channel->send_index), value);
   advance(channel, channel->send_index);
   channel->count += 1;
 }
 
 [[gnu::always_inline]] inline void receive_from_buffer(Channel* channel, void* destination) {
   std::byte* slot = buffer_slot(channel, channel->receive_index);
-  if (destination != nullptr) move_element(channel, destination, slot);
-  clear_element(channel, slot);
+  if (destination != nullptr) move_element(channel->element_type, destination, slot);
+  clear_element(channel->element_type, slot);
   advance(channel, channel->receive_index);
   channel->count = channel->count - 1;
 }

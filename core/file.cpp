@@ -13,7 +13,7 @@ namespace {
 
 // Makes the system call, and waits for the poller whenever it would have blocked.
 [[gnu::noinline]] long transfer(long call, int fd, const void* data, std::size_t size, Readiness& side,
-                                const std::atomic<bool>& closed) {
+                                const Atomic<bool>& closed) {
   stack_check();
   while (!closed) {
     const long result = syscall(call, fd, reinterpret_cast<long>(data), static_cast<long>(size));
@@ -33,7 +33,7 @@ File::File(int fd) : fd_(fd), desc_(sched->poller.add(fd)) {
 }
 
 File::~File() {
-  if (getg() != nullptr) {
+  if (thread_g() != nullptr) {
     close();
   } else if (!closed_) {
     ::close(fd_);

@@ -32,7 +32,7 @@ class File {
  private:
   const int fd_;
   PollDesc* desc_;
-  std::atomic<bool> closed_{false};
+  Atomic<bool> closed_{false};
   Mutex reading_;
   Mutex writing_;
 };

@@ -20,7 +20,6 @@ constexpr std::int64_t kRunnextGrace = 3000;
 
 // Takes this P's share of the global queue, and leaves all but the first in `rest`. Needs sched->lock.
 [[gnu::noinline]] G* take_global_batch(GQueue& rest) {
-  stack_check();
   GQueue& queue = sched->queue;
   if (queue.empty()) return nullptr;
   const int count = std::min({int{RunQueue::kSize / 2}, queue.size(), queue.size() / sched->procs + 1});
@@ -66,11 +65,12 @@ RunQueue::Stolen grab(P& victim, P* thief, bool runnext_too) {
 }
 
 // Timers and runnext are the last resort, because taking them hurts the victim most.
-Next steal_from(P& victim, P* thief, bool last_pass) {
-  if (last_pass && victim.timers.check()) {
+Next steal_from(unsigned id, P* thief, bool last_pass) {
+  P& victim = sched->all_p[id];
+  if (last_pass && sched->ps_with_timers.contains(id) && victim.timers.check()) {
     if (const Next woken = thief->queue.get(); woken.g != nullptr) return woken;
   }
-  if (victim.idle) return {};
+  if (sched->idle_ps.contains(id)) return {};
   const RunQueue::Stolen stolen = grab(victim, thief, last_pass);
   if (stolen.g != nullptr) thief->counts.steals += stolen.count;
   return {stolen.g, false};
@@ -84,9 +84,8 @@ Next steal_from(P& victim, P* thief, bool last_pass) {
     std::uint32_t stride = cheaprand_below(procs) + 1;
     while (std::gcd(stride, procs) != 1) --stride;
     for (std::uint32_t visited = 0; visited < procs; ++visited, position = (position + stride) % procs) {
-      P& victim = sched->all_p[position];
-      if (&victim == thief) continue;
-      if (const Next next = steal_from(victim, thief, pass == kStealPasses); next.g != nullptr) return next;
+      if (position == thief->id) continue;
+      if (const Next next = steal_from(position, thief, pass == kStealPasses); next.g != nullptr) return next;
     }
   }
   return {};
@@ -105,12 +104,12 @@ bool give_up_p(M* m) {
 }
 
 // The last look of an M that has stopped spinning. Returns a P if there is work after all.
-P* recheck_queues() {
+P* recheck_queues(const M* m) {
   std::unique_lock hold(sched->lock);
   if (sched->queue.empty()) {
     hold.unlock();
-    const auto has_work = [](const P& p) { return !p.idle && !p.queue.empty(); };
-    if (std::ranges::none_of(sched->all_p, has_work)) return nullptr;
+    const auto has_work = [](const P& p) { return !sched->idle_ps.contains(p.id) && !p.queue.empty(); };
+    if (std::ranges::none_of(m->p_snapshot, has_work)) return nullptr;
     hold.lock();
   }
   return pidleget_spinning();
@@ -147,19 +146,20 @@ std::optional<GQueue> block_in_poller() {
   }
   sched->poll_until = until;
   GQueue ready;
-  if (!sched->stopping) ready = sched->poller.poll(until == kNever ? kNever : until - nanotime());
+  if (!sched->stopping) ready = sched->poller.poll(until == kNever ? kNever : until - nanotime1());
   sched->poll_until = kNever;
-  sched->last_poll = nanotime();
+  sched->last_poll = nanotime1();
   return ready;
 }
 
 // Gives up the P and sleeps. Returns holding a P: with a goroutine from the poller, or to look again.
 [[gnu::noinline]] G* idle(M* m) {
+  m->p_snapshot = sched->all_p;
   if (!give_up_p(m)) return nullptr;
   const bool was_spinning = std::exchange(m->spinning, false);
   if (was_spinning) {
     require(--sched->spinning_count >= 0, "negative count of spinning Ms");
-    if (P* p = recheck_queues(); p != nullptr) {
+    if (P* p = recheck_queues(m); p != nullptr) {
       acquirep(p);
       become_spinning(m);
       return nullptr;
@@ -190,11 +190,16 @@ bool may_spin() { return 2 * sched->spinning_count < sched->procs - sched->idle_
 
 }  // namespace
 
+[[gnu::noinline]] void drop_p_snapshot(M* m) {
+  stack_check();
+  store_pointer(m->p_snapshot, std::span<const P>());
+}
+
 [[gnu::noinline]] Next find_runnable() {
   stack_check();
   M* m = getg()->m;
   for (;;) {
-    store_pointer(m->p_snapshot, 0);
+    drop_p_snapshot(m);
     P* p = m->p;
     if (sched->stopping) [[unlikely]]
       exit_m();
@@ -206,8 +211,7 @@ bool may_spin() { return 2 * sched->spinning_count < sched->procs - sched->idle_
       const std::scoped_lock hold(sched->lock);
       if (G* g = sched->queue.pop(); g != nullptr) return {g, false};
     }
-    check_off(unmodelled.finalizer_wake, unmodelled.cleanups_queued, unmodelled.cleanups_asleep,
-              unmodelled.cgo_yield);
+    check_off(unmodelled.finalizer_wake, unmodelled.cleanups_queued, unmodelled.cgo_yield);
 
     if (const Next next = p->queue.get(); next.g != nullptr) return next;
     if (!sched->queue.empty()) {

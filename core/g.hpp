@@ -1,19 +1,19 @@
 // G, a goroutine, and the lists that goroutines wait in.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <string_view>
 
+#include "core/atomic.hpp"
 #include "core/relaxed.hpp"
 #include "core/runtime.hpp"
+#include "core/sudog.hpp"
 #include "core/unmodelled.hpp"
 
 namespace gmp {
 
 struct M;
-struct Channel;
-struct Sudog;
+struct Timer;
 
 // The status is also a lock: whoever changes it owns the goroutine and its stack.
 enum class Status : std::uint32_t {
@@ -60,45 +60,78 @@ struct Reservation {
   bool guarded = false;  // the page below faults; else a canary lies below it
 };
 
+// Fields of what is not modelled, which Go still clears when a goroutine ends.
+struct UnwindState {
+  void* panic = nullptr;
+  void* defer = nullptr;
+};
+
+// Each field lies where Go 1.26's does.
 struct G {
   Stack stack;  // the part of `reserved` that the goroutine may use before it has to grow
   Relaxed<std::uintptr_t> stackguard0;
+  Unused<8> stackguard1{};
+  UnwindState unwinding;
   M* m = nullptr;
   Gobuf sched;
 
   std::uintptr_t syscall_sp = 0;
   std::uintptr_t syscall_pc = 0;
   std::uintptr_t syscall_bp = 0;
+  std::uintptr_t first_sp = 0;
   void* param = nullptr;  // from its waker: the sudog that completed
-  std::atomic<Status> status{Status::idle};
+  Atomic<Status> status{Status::idle};
   std::uint64_t id = 0;
   G* schedlink = nullptr;
   std::int64_t wait_since = 0;
   WaitReason wait_reason = WaitReason::none;
   Relaxed<bool> preempt;  // repeats stackguard0 == kStackPreempt, which is sometimes overwritten
-  bool at_stack_check = false;
+  bool stop_when_preempted = false;
+  Unused<2> other_preemption_flags{};
+  bool panic_on_fault = false;
+  Unused<1> scanned{};
   bool no_stack_checks = false;  // within a system call
   bool active_stack_chans = false;
-  std::atomic<bool> parking_on_chan{false};
+  Atomic<bool> parking_on_chan{false};
+  Unused<4> other_flags{};
 
   bool tracking = false;
   std::uint8_t tracking_sequence = 0;
   std::int64_t tracking_stamp = 0;
   std::int64_t runnable_time = 0;
 
-  Off locked_thread;
+  OffPointer locked_thread;
+  Unused<1> fips_indicator{};
+  bool fips_bypass = false;
+  bool wants_constant_time = false;
+  bool at_stack_check = false;
+  Atomic<bool> running_cleanups{false};  // only ever cleared, which takes a locked operation
+  Unused<7> signal{};
+  std::int32_t secret_depth = 0;
+  std::array<std::uintptr_t, 3> print_buffer{};
+  Reservation reserved;  // not Go's. It lies where Go keeps the details of a fault
+
   std::uint64_t parent_id = 0;
-  std::uintptr_t go_pc = 0;     // of the go statement that started it
+  std::uintptr_t go_pc = 0;  // of the go statement that started it
+  const void* ancestors = nullptr;
   std::uintptr_t start_pc = 0;  // of its function
+  Unused<8> race_context{};
   Sudog* waiting = nullptr;
+  Unused<24> cgo_context{};
+  const void* profile_labels = nullptr;
+  Timer* timer = nullptr;
   std::int64_t wake_at = 0;
-  std::atomic<std::uint32_t> select_done{0};  // set by the one waker that wins its select
-  std::atomic<bool> running_cleanups{false};  // only ever cleared, which takes a locked operation
-  Off bubble;
-  Reservation reserved;
+  Atomic<std::uint32_t> select_done{0};  // set by the one waker that wins its select
+  Unused<12> profiled_and_coroutine{};
+  OffPointer bubble;
+  Unused<24> vectors_and_trace_status{};
+  std::array<std::uint64_t, 2> trace_sequence{};
+  Unused<16> assist_and_valgrind{};
 };
 static_assert(offsetof(G, stackguard0) == G_STACKGUARD0 && offsetof(G, m) == G_M);
-static_assert(offsetof(G, sched) == G_SCHED);
+static_assert(offsetof(G, sched) == G_SCHED && offsetof(G, status) == 144 && offsetof(G, tracking) == 190);
+static_assert(offsetof(G, running_cleanups) == 220 && offsetof(G, parent_id) == 280);
+static_assert(offsetof(G, waiting) == 320 && offsetof(G, bubble) == 392 && sizeof(G) == 456);
 
 // A first-in, first-out list through G::schedlink.
 class GQueue {
@@ -106,6 +139,7 @@ class GQueue {
   [[nodiscard]] bool empty() const { return size_ == 0; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] G* front() const { return head_; }
+  [[nodiscard]] G* back() const { return tail_; }
 
   void push_back(G* g) {
     g->schedlink = nullptr;
@@ -148,6 +182,12 @@ class GStack {
     size_ += 1;
   }
 
+  // Takes over everything in `queue`, which must not be empty or used again.
+  void push_all(const GQueue& queue) {
+    queue.back()->schedlink = std::exchange(head_, queue.front());
+    size_ += queue.size();
+  }
+
   G* pop() {
     G* g = head_;
     if (g == nullptr) return nullptr;
@@ -159,21 +199,6 @@ class GStack {
  private:
   G* head_ = nullptr;
   Relaxed<int> size_;
-};
-
-// A goroutine's place in one wait queue. A select has one for each of its cases.
-struct Sudog {
-  G* g = nullptr;
-  Sudog* next = nullptr;  // in a semaphore's tree, the right child
-  Sudog* prev = nullptr;  // there, the left child
-  void* elem = nullptr;   // the value to send, the place to receive into, or the semaphore
-  std::int64_t release_time = 0;
-  std::uint32_t ticket = 0;  // in a semaphore's tree, the priority; once out, whether it was handed the count
-  bool is_select = false;
-  bool success = false;       // woken by a value, not by close
-  Sudog* waitlink = nullptr;  // the next of this goroutine's sudogs, or of this semaphore's waiters
-  Sudog* waittail = nullptr;
-  Channel* channel = nullptr;
 };
 
 }  // namespace gmp

@@ -19,7 +19,9 @@ constexpr std::int64_t kStackBytesSlack = 8 << 10;
       p->free_goroutines.push(sched->free_goroutines.pop());
     }
   }
-  return p->free_goroutines.pop();
+  G* g = p->free_goroutines.pop();
+  require(g == nullptr || g->stack.size() == kStackMin, "gfget: the stack has grown");
+  return g;
 }
 
 [[gnu::noinline]] void gfput(P* p, G* g) {
@@ -29,9 +31,10 @@ constexpr std::int64_t kStackBytesSlack = 8 << 10;
   if (g->stack.size() != kStackMin) reset_stack(g);
   p->free_goroutines.push(g);
   if (p->free_goroutines.size() >= kMostFreeOnP) {
+    GQueue surplus;
+    while (p->free_goroutines.size() >= kMostFreeOnP / 2) surplus.push_back(p->free_goroutines.pop());
     const std::scoped_lock hold(sched->free_lock);
-    while (p->free_goroutines.size() >= kMostFreeOnP / 2)
-      sched->free_goroutines.push(p->free_goroutines.pop());
+    sched->free_goroutines.push_all(surplus);
   }
 }
 
@@ -42,23 +45,66 @@ void count_stack_bytes(P* p, std::int64_t change) {
 
 std::uint64_t take_id(P* p) {
   if (p->next_id == p->end_id) {
-    p->next_id = sched->last_id.fetch_add(kIdBatch) + 1;
-    p->end_id = p->next_id + kIdBatch;
+    p->end_id = (sched->last_id += kIdBatch) + 1;
+    p->next_id = p->end_id - kIdBatch;
   }
   return p->next_id++;
 }
 
+[[gnu::noinline]] const void* record_ancestors() {
+  stack_check();
+  check_off(unmodelled.ancestor_tracebacks);
+  return nullptr;
+}
+
+// Makes it look as if goexit had just called the function.
+[[gnu::always_inline]] inline void build_first_frame(G* g, const Launch& launch) {
+  sanitizers::forget_frames(g->reserved.range);
+  g->first_sp = (g->stack.high - launch.size) & ~std::uintptr_t{15};
+  g->sched = {.sp = g->first_sp, .g = g};
+  Closure* closure = launch.move_to(reinterpret_cast<void*>(g->first_sp), launch.function);
+  gmp_gostartcall(&g->sched, closure);
+  g->start_pc = reinterpret_cast<std::uintptr_t>(closure->code);
+}
+
+[[gnu::always_inline]] inline void inherit(G* g, const G* parent, std::uintptr_t go_pc) {
+  g->parent_id = parent->id;
+  g->go_pc = go_pc;
+  store_pointer(g->ancestors, record_ancestors());
+  g->fips_bypass = parent->fips_bypass;
+  g->wants_constant_time = parent->wants_constant_time;
+  if (is_system_goroutine(g)) {
+    ++sched->system_goroutines;
+  } else {
+    store_pointer(g->bubble, parent->bubble);
+    store_pointer(g->profile_labels, parent->profile_labels);
+    check_off(unmodelled.goroutine_profile);
+  }
+}
+
+// Leaves nothing for the G's next life to find, but for its stack and its timer.
+[[gnu::always_inline]] inline void wipe(G* g) {
+  check_off(g->locked_thread, unmodelled.gc_marking, unmodelled.write_barrier);
+  g->unwinding = {};
+  g->param = nullptr;
+  g->wait_reason = WaitReason::none;
+  g->stop_when_preempted = g->panic_on_fault = g->fips_bypass = false;
+  g->locked_thread = 0;
+  g->secret_depth = 0;
+  g->print_buffer = {};
+  g->profile_labels = nullptr;
+  g->bubble = 0;
+}
+
 [[gnu::noinline]] void gdestroy(G* g) {
   stack_check();
-  M* m = getg()->m;
+  P* p = getg()->m->p;
   casgstatus(g, Status::running, Status::dead);
-  count_stack_bytes(m->p, -static_cast<std::int64_t>(g->stack.size()));
-  check_off(g->locked_thread, unmodelled.gc_marking);
-  g->wait_reason = WaitReason::none;
-  store_pointer(g->param, nullptr);
-  g->wake_at = 0;
+  count_stack_bytes(p, -static_cast<std::int64_t>(g->stack.size()));
+  if (is_system_goroutine(g)) --sched->system_goroutines;
+  wipe(g);
   dropg();
-  gfput(m->p, g);
+  gfput(p, g);
 }
 
 [[gnu::noinline]] void goexit0(G* g) {
@@ -71,38 +117,36 @@ std::uint64_t take_id(P* p) {
 
 G* allocate_g(std::size_t stack_bytes) {
   const std::scoped_lock hold(sched->allocation_lock);
-  G* g = &sched->all_g.emplace_back();
+  G* g = sched->all_g.allocate();
   g->reserved = sched->stacks.reserve(stack_bytes);
   reset_stack(g);
   casgstatus(g, Status::idle, Status::dead);
   return g;
 }
 
-// Makes the dead `g` runnable, as if goexit had just called its function. Go's newproc1.
-[[gnu::noinline]] void start_goroutine(G* g, const Launch& launch, const G* parent, std::uintptr_t go_pc) {
+// Returns a goroutine that is runnable, and in no queue yet.
+[[gnu::noinline]] G* newproc1(const Launch& launch, const G* parent, std::uintptr_t go_pc) {
   stack_check();
   M* m = acquirem();
   P* p = m->p;
-  require(g->status == Status::dead, "a new goroutine is not dead");
-  sanitizers::forget_frames(g->reserved.range);
+  G* g = gfget(p);
+  if (g == nullptr) g = allocate_g(sched->config.stack_bytes);
+  require(g->stack.high != 0 && g->status == Status::dead, "a new goroutine has no stack, or is not dead");
 
-  g->sched = {.sp = (g->stack.high - launch.size) & ~std::uintptr_t{15}, .g = g};
-  Closure* closure = launch.move_to(reinterpret_cast<void*>(g->sched.sp), launch.function);
-  gmp_gostartcall(&g->sched, closure);
-  g->parent_id = parent->id;
-  g->go_pc = go_pc;
-  g->start_pc = reinterpret_cast<std::uintptr_t>(closure->code);
+  build_first_frame(g, launch);
+  inherit(g, parent, go_pc);
+  g->id = take_id(p);
   g->running_cleanups = false;
-  check_off(parent->bubble, unmodelled.goroutine_profile);
-
+  g->trace_sequence = {};
   g->tracking_sequence = cheaprand();
   if (g->tracking_sequence % kTrackingPeriod == 0) g->tracking = true;
+
   count_stack_bytes(p, static_cast<std::int64_t>(g->stack.size()));
-  check_tracing();
-  g->id = take_id(p);
-  casgstatus(g, Status::dead, Status::runnable);
   p->counts.goroutines += 1;
+  check_tracing();
+  casgstatus(g, Status::dead, Status::runnable);
   releasem(m);
+  return g;
 }
 
 [[gnu::noinline]] void newproc(const Launch& launch) {
@@ -110,11 +154,8 @@ G* allocate_g(std::size_t stack_bytes) {
   const G* parent = getg();
   const auto go_pc = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
   systemstack([&launch, parent, go_pc] {
-    P* p = getg()->m->p;
-    G* g = gfget(p);
-    if (g == nullptr) g = allocate_g(sched->config.stack_bytes);
-    start_goroutine(g, launch, parent, go_pc);
-    runqput(p, g, true);
+    G* g = newproc1(launch, parent, go_pc);
+    runqput(getg()->m->p, g, true);
     wakep();
   });
 }

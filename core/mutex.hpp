@@ -1,7 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+
+#include "core/atomic.hpp"
 
 namespace gmp {
 
@@ -28,12 +29,16 @@ class Mutex {
   static constexpr std::int32_t kStarving = 4;
   static constexpr std::int32_t kWaiter = 8;  // the remaining bits count them
 
+  struct Contender;
+
   void lock_slow();
+  void spin_while_worthwhile(Contender& self);
+  bool take_or_queue(Contender& self);
   void accept_handoff(std::int32_t state, bool starving);
   void unlock_slow(std::int32_t state);
 
-  std::atomic<std::int32_t> state_{0};
-  std::atomic<std::uint32_t> semaphore_{0};
+  Atomic<std::int32_t> state_{0};
+  Atomic<std::uint32_t> semaphore_{0};
 };
 
 }  // namespace gmp

@@ -51,7 +51,7 @@ bool Readiness::commit(G* g, void* self) {
 }
 
 // This announces itself and then reads `closing`. A closer does the reverse, so one of them sees the other.
-[[gnu::noinline]] bool Readiness::wait(const std::atomic<bool>& closing) {
+[[gnu::noinline]] bool Readiness::wait(const Atomic<bool>& closing) {
   stack_check();
   std::uintptr_t seen = kReady;
   while (!state_.compare_exchange_strong(seen, seen == kReady ? kQuiet : kParking)) {

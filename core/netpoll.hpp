@@ -19,7 +19,7 @@ class Readiness {
   void reset() { state_ = kQuiet; }
 
   // Parks until notify() or interrupt(), unless `closing` is set. Returns whether the file is ready.
-  bool wait(const std::atomic<bool>& closing);
+  bool wait(const Atomic<bool>& closing);
 
   // Both return the parked goroutine, if there is one. Only a notice is kept for a later wait.
   G* notify() { return release(kReady); }
@@ -31,7 +31,7 @@ class Readiness {
   static bool commit(G* g, void* self);
   G* release(std::uintptr_t state);
 
-  std::atomic<std::uintptr_t> state_{kQuiet};
+  Atomic<std::uintptr_t> state_{kQuiet};
 };
 
 // What the poller knows of one file. It is reused but never freed, since a late event may still name it.
@@ -69,8 +69,8 @@ class Poller {
 
   const int epoll_fd_;
   const int interrupt_fd_;
-  std::atomic<bool> interrupted_{false};
-  std::atomic<int> waiters_{0};
+  Atomic<bool> interrupted_{false};
+  Atomic<int> waiters_{0};
 
   Lock lock_;  // covers the two below
   std::deque<PollDesc> all_;

@@ -48,7 +48,7 @@ void preempt_one(P* p, Preemption how) {
 // The handler does not switch. It only edits the context, so that the goroutine does once the handler
 // returns.
 void on_preempt_signal(ucontext_t& context) {
-  const G* g = getg();
+  const G* g = thread_g();
   if (g == nullptr || !signal_preemption_works()) return;
   M* m = g->m;
   if (m == nullptr) return;

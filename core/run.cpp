@@ -54,8 +54,9 @@ M* prepare_first_m(Function main) {
   bind_thread(m);
   for (int id = sched->procs - 1; id > 0; --id) pidleput(&sched->all_p[id]);
   m->p = &sched->all_p.front();
-  G* g = allocate_g(sched->config.main_stack_bytes);
-  start_goroutine(g, {&GoClosure<Function>::move_to, &main, sizeof(GoClosure<Function>)}, m->g0, 0);
+  sched->ps_with_timers.insert(m->p->id);
+  m->p->free_goroutines.push(allocate_g(sched->config.main_stack_bytes));
+  G* g = newproc1({&GoClosure<Function>::move_to, &main, sizeof(GoClosure<Function>)}, m->g0, 0);
   runqput(m->p, g, true);
   m->next_p = std::exchange(m->p, nullptr);
   return m;
@@ -72,6 +73,7 @@ Scheduler::Scheduler(const Config& settings)
 }
 
 void run(const Config& config, const std::function<void()>& main) {
+  const ForeignCall from_program;
   validate(config);
   std::exception_ptr failure;
   {

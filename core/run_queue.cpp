@@ -2,33 +2,25 @@
 
 namespace gmp {
 
-constexpr auto kAcquire = std::memory_order_acquire;
-constexpr auto kOwn = std::memory_order_relaxed;  // for the owner, reading what only it writes
-
-[[gnu::noinline]] void RunQueue::put(G* g, bool as_next, GQueue& overflow) {
+[[gnu::noinline]] G* RunQueue::put(G* g, bool as_next) {
   stack_check();
   if (as_next) {
     G* displaced = next_.load(kOwn);
     while (!next_.compare_exchange_strong(displaced, g)) {
     }
-    if (displaced == nullptr) return;
+    if (displaced == nullptr) return nullptr;
     g = displaced;
   }
-  for (;;) {
-    const std::uint32_t head = head_.load(kAcquire);
-    const std::uint32_t tail = tail_.load(kOwn);
-    if (tail - head < kSize) {
-      slot(tail) = g;
-      tail_ = tail + 1;  // an exchange on amd64, as Go's is
-      return;
-    }
-    if (spill(g, head, overflow)) return;
-  }
+  const std::uint32_t tail = tail_.load(kOwn);
+  if (tail - head_.load(kAcquire) == kSize) return g;
+  slot(tail) = g;
+  tail_ = tail + 1;  // an exchange on amd64, as Go's is
+  return nullptr;
 }
 
-// Fails if a thief has made room meanwhile.
-[[gnu::noinline]] bool RunQueue::spill(G* g, std::uint32_t head, GQueue& overflow) {
+bool RunQueue::spill(G* g, GQueue& overflow) {
   constexpr std::uint32_t kHalf = kSize / 2;
+  const std::uint32_t head = tail_.load(kOwn) - kSize;
   std::uint32_t expected = head;
   if (!head_.compare_exchange_strong(expected, head + kHalf)) return false;
   for (std::uint32_t i = 0; i < kHalf; ++i) overflow.push_back(slot(head + i));
@@ -37,23 +29,11 @@ constexpr auto kOwn = std::memory_order_relaxed;  // for the owner, reading what
 }
 
 [[gnu::noinline]] void RunQueue::put_batch(GQueue& batch) {
-  stack_check();
   if (batch.empty()) return;
   const std::uint32_t head = head_.load(kAcquire);
   std::uint32_t tail = tail_.load(kOwn);
   while (!batch.empty() && tail - head < kSize) slot(tail++) = batch.pop();
   tail_ = tail;
-}
-
-[[gnu::noinline]] Next RunQueue::get() {
-  G* next = next_.load(kOwn);
-  if (next != nullptr && next_.compare_exchange_strong(next, nullptr)) return {next, true};
-  for (;;) {
-    std::uint32_t head = head_.load(kAcquire);
-    if (head == tail_.load(kOwn)) return {};
-    G* g = slot(head);
-    if (head_.compare_exchange_strong(head, head + 1)) return {g, false};
-  }
 }
 
 RunQueue::Stolen RunQueue::steal_half(RunQueue& victim) {

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -23,14 +22,26 @@ class RunQueue {
  public:
   static constexpr std::uint32_t kSize = 256;
 
-  // Adds `g` as runnext, whose occupant moves to the ring, or else to the ring. If that is full, half of it
-  // and the newcomer are moved to `overflow` instead, which must be empty.
-  void put(G* g, bool as_next, GQueue& overflow);
+  // Adds `g` as runnext, whose occupant moves to the ring, or else to the ring. If that is full, returns the
+  // goroutine that did not fit.
+  [[nodiscard]] G* put(G* g, bool as_next);
+
+  // Moves half of a full ring to `overflow`, and then `g`. Fails if a thief has made room.
+  bool spill(G* g, GQueue& overflow);
 
   // Moves as much of `batch` to the ring as fits.
   void put_batch(GQueue& batch);
 
-  Next get();
+  [[gnu::always_inline]] Next get() {
+    G* next = next_.load(kOwn);
+    if (next != nullptr && next_.compare_exchange_strong(next, nullptr)) return {next, true};
+    for (;;) {
+      std::uint32_t head = head_.load(kAcquire);
+      if (head == tail_.load(kOwn)) return {};
+      G* g = slot(head);
+      if (head_.compare_exchange_strong(head, head + 1)) return {g, false};
+    }
+  }
 
   // Moves half of the victim's ring, rounded up, into this empty one. Returns one of them to run, and how
   // many.
@@ -51,13 +62,15 @@ class RunQueue {
   [[nodiscard]] std::vector<G*> ring() const;
 
  private:
-  bool spill(G* g, std::uint32_t head, GQueue& overflow);
+  static constexpr auto kAcquire = std::memory_order_acquire;
+  static constexpr auto kOwn = std::memory_order_relaxed;  // for the owner, reading what only it writes
+
   Relaxed<G*>& slot(std::uint32_t position) { return slots_[position % kSize]; }
 
-  std::atomic<std::uint32_t> head_{0};
-  std::atomic<std::uint32_t> tail_{0};
+  Atomic<std::uint32_t> head_{0};
+  Atomic<std::uint32_t> tail_{0};
   std::array<Relaxed<G*>, kSize> slots_;
-  std::atomic<G*> next_{nullptr};
+  Atomic<G*> next_{nullptr};
 };
 
 }  // namespace gmp

@@ -2,7 +2,7 @@
 //
 // Everything but run() must be called from a goroutine. A goroutine may wake on another thread, so it must
 // not keep errno or another thread-local value across a call that can block, nor block while handling an
-// exception.
+// exception. A function that a library calls back must declare a ForeignCall before it uses any of this.
 #pragma once
 
 #include <chrono>
@@ -12,6 +12,7 @@
 #include <new>
 #include <stdexcept>
 #include <type_traits>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -75,6 +76,16 @@ struct Launch {
   std::size_t size;
 };
 
+// What Go's linker would record of a function that a go statement can start.
+struct GoFunction {
+  std::uintptr_t entry = 0;
+  const char* name = nullptr;
+  const GoFunction* next = nullptr;
+};
+
+// All of them. Each joins the list before main() runs.
+inline const GoFunction* go_functions = nullptr;
+
 void newproc(const Launch& launch);
 [[noreturn]] void die_of_current_exception();
 
@@ -83,6 +94,7 @@ struct GoClosure : Closure {
   Function function;
 
   static Closure* move_to(void* place, void* function) {
+    static_cast<void>(&kRecord);  // so that it exists
     return new (place) GoClosure{{&start}, std::move(*static_cast<Function*>(function))};
   }
 
@@ -96,6 +108,9 @@ struct GoClosure : Closure {
     }
     self->~GoClosure();
   }
+
+  static inline const GoFunction kRecord{reinterpret_cast<std::uintptr_t>(&start), typeid(Function).name(),
+                                         std::exchange(go_functions, &GoClosure::kRecord)};
 };
 
 // The go statement.
@@ -116,7 +131,7 @@ void gosched_m(G* g);
 // time.Sleep.
 void sleep(std::chrono::nanoseconds duration);
 
-// The monotonic clock, in nanoseconds.
+// The monotonic clock, in nanoseconds. Any thread may ask.
 std::int64_t nanotime();
 
 // syscall.Syscall: a system call during which the P may be given to another thread. Returns -errno on

@@ -28,18 +28,6 @@ namespace {
   schedule();
 }
 
-[[gnu::noinline]] void ready(G* g) {
-  stack_check();
-  const Status status = g->status;
-  M* m = acquirem();
-  require(status == Status::waiting, "ready: the goroutine is not waiting");
-  check_tracing();
-  casgstatus(g, Status::waiting, Status::runnable);
-  runqput(m->p, g, true);
-  wakep();
-  releasem(m);
-}
-
 [[gnu::noinline]] void yield_to_global_queue(G* g) {
   stack_check();
   check_tracing();
@@ -60,6 +48,27 @@ namespace {
   wakep();
 }
 
+[[gnu::noinline]] void release_gc_worker(const P* p) {
+  stack_check();
+  check_off(p->gc_worker);
+}
+
+// The reverse of dropg. The store is plain, as in Go: the locked operations that queued g have published it,
+// though ThreadSanitizer can see that only for this thread.
+[[gnu::always_inline]] inline void attach(M* m, G* g) {
+  check_off(unmodelled.write_barrier);
+  m->curg.store(g, sanitizers::kThread ? std::memory_order_release : std::memory_order_relaxed);
+  store_pointer(g->m, m);
+}
+
+// Forgets how the goroutine last stopped, and any request that it should.
+[[gnu::always_inline]] inline void clear_stop(G* g) {
+  g->stackguard0 = g->stack.low + kStackGuard;
+  g->preempt = false;
+  g->at_stack_check = false;
+  g->wait_since = 0;
+}
+
 }  // namespace
 
 [[gnu::noinline]] void gopark(ParkCommit commit, void* argument, WaitReason reason) {
@@ -70,23 +79,32 @@ namespace {
   store_pointer(m->park_argument, argument);
   m->park_commit = commit;
   g->wait_reason = reason;
+  m->park_trace_reason = static_cast<std::uint8_t>(reason);
+  m->park_trace_depth = 1;
   releasem(m);
   mcall(g, park_m);
 }
 
-[[gnu::noinline]] void goready(G* g) {
+[[gnu::noinline]] void ready(G* g) {
   stack_check();
-  systemstack([g] { ready(g); });
+  const Status status = g->status;
+  M* m = acquirem();
+  require(status == Status::waiting, "ready: the goroutine is not waiting");
+  check_tracing();
+  casgstatus(g, Status::waiting, Status::runnable);
+  runqput(m->p, g, true);
+  wakep();
+  releasem(m);
 }
 
-void runqput(P* p, G* g, bool as_next) {
+[[gnu::noinline]] void runqputslow(P* p, G* g) {
   GQueue overflow;
-  p->queue.put(g, as_next, overflow);
-  if (!overflow.empty()) [[unlikely]] {
-    p->counts.overflows += 1;
-    const std::scoped_lock hold(sched->lock);
-    sched->queue.append(overflow);
+  while (!p->queue.spill(g, overflow)) {
+    if (p->queue.put(g, false) == nullptr) return;
   }
+  p->counts.overflows += 1;
+  const std::scoped_lock hold(sched->lock);
+  sched->queue.append(overflow);
 }
 
 [[gnu::noinline]] void schedule() {
@@ -100,8 +118,9 @@ void runqput(P* p, G* g, bool as_next) {
 
   const Next next = find_runnable();
 
-  store_pointer(m->p_snapshot, 0);
-  check_off(m->p->gc_worker, unmodelled.freezing);
+  drop_p_snapshot(m);
+  release_gc_worker(m->p);
+  check_off(unmodelled.freezing);
   if (m->spinning) stop_spinning(m);
   check_off(unmodelled.user_goroutines_disabled, next.g->locked_thread);
   execute(next.g, next.inherit_time);
@@ -110,21 +129,15 @@ void runqput(P* p, G* g, bool as_next) {
 [[gnu::noinline]] void execute(G* g, bool inherit_time) {
   stack_check();
   M* m = getg()->m;
-  check_off(unmodelled.goroutine_profile, unmodelled.write_barrier);
-  // A plain store, as in Go. The locked operations that queued g have published it, though to this thread
-  // only as
-  // far as ThreadSanitizer can tell.
-  m->curg.store(g, sanitizers::kThread ? std::memory_order_release : std::memory_order_relaxed);
-  g->m = m;
-  g->at_stack_check = false;
+  attach(m, g);
   casgstatus(g, Status::runnable, Status::running);
-  g->wait_since = 0;
-  g->preempt = false;
-  g->stackguard0 = g->stack.low + kStackGuard;
-  if (!inherit_time) m->p->schedtick += 1;
-  m->p->counts.switches += 1;
-  check_off(unmodelled.cpu_profile, m->cpu_profile);
-  check_tracing();
+  clear_stop(g);
+
+  P* p = m->p;
+  p->counts.switches += 1;
+  if (!inherit_time) p->schedtick += 1;
+  check_off(unmodelled.goroutine_profile, unmodelled.cpu_profile, m->cpu_profile,
+            unmodelled.constant_time_mode, unmodelled.tracing);
   resume(g);
 }
 

@@ -14,8 +14,8 @@ void casgstatus(G* g, Status from, Status to);
 
 // schedule.cpp. Those that run on g0 and end in a switch never return.
 void gopark(ParkCommit commit, void* argument, WaitReason reason);
-void goready(G* g);
-void runqput(P* p, G* g, bool as_next);
+void ready(G* g);
+void runqputslow(P* p, G* g);
 void schedule();
 void execute(G* g, bool inherit_time);
 void gopreempt_m(G* g);
@@ -23,6 +23,7 @@ void goyield_m(G* g);
 
 // find_runnable.cpp. Blocks until there is something to run.
 Next find_runnable();
+void drop_p_snapshot(M* m);
 void wake_poller_by(std::int64_t when);
 void inject_polled(GQueue ready);
 std::int64_t earliest_timer();
@@ -47,7 +48,7 @@ P* pidleget_spinning();
 
 // goroutine.cpp
 G* allocate_g(std::size_t stack_bytes);
-void start_goroutine(G* g, const Launch& launch, const G* parent, std::uintptr_t go_pc);
+G* newproc1(const Launch& launch, const G* parent, std::uintptr_t go_pc);
 
 // sudog.cpp
 Sudog* acquire_sudog();
@@ -89,6 +90,15 @@ template <typename Function>
         (*static_cast<Function*>(closure))();
       },
       &function);
+}
+
+[[gnu::always_inline]] inline void goready(G* g) {
+  systemstack([g] { ready(g); });
+}
+
+[[gnu::always_inline]] inline void runqput(P* p, G* g, bool as_next) {
+  if (G* left_over = p->queue.put(g, as_next); left_over != nullptr) [[unlikely]]
+    runqputslow(p, left_over);
 }
 
 }  // namespace gmp

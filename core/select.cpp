@@ -82,7 +82,7 @@ WaitQueue& queue_of(const SelectCase& which) {
 // These two unlock everything if the case could be done.
 [[gnu::always_inline]] inline bool try_send(const SelectCase& which, Selection& selection) {
   Channel* channel = which.channel;
-  if (channel->closed) {
+  if (channel->closed != 0) {
     unlock_all(&selection);
     panic_send_on_closed_channel();
   }
@@ -103,11 +103,11 @@ WaitQueue& queue_of(const SelectCase& which) {
     return {true, true};
   }
   const bool has_value = channel->count > 0;
-  if (!has_value && !channel->closed) return {};
+  if (!has_value && channel->closed == 0) return {};
   if (has_value) {
     receive_from_buffer(channel, which.element);
   } else if (which.element != nullptr) {
-    clear_element(channel, which.element);
+    clear_element(channel->element_type, which.element);
   }
   unlock_all(&selection);
   return {true, has_value};
@@ -121,9 +121,9 @@ WaitQueue& queue_of(const SelectCase& which) {
     Sudog* waiter = acquire_sudog();
     store_pointer(waiter->g, g);
     waiter->is_select = true;
-    store_pointer(waiter->elem, which.element);
+    waiter->elem = which.element;
     waiter->release_time = 0;
-    store_pointer(waiter->channel, which.channel);
+    waiter->channel = which.channel;
     store_pointer(*link, waiter);
     link = &waiter->waitlink;
     queue_of(which).enqueue(waiter);
@@ -134,19 +134,22 @@ WaitQueue& queue_of(const SelectCase& which) {
 // Returns the case that woke the goroutine, and whether that was by a value rather than by close.
 [[gnu::always_inline]] inline Selected leave_queues(G* g, const Selection& selection) {
   g->select_done = 0;
-  const void* winner = std::exchange(g->param, nullptr);
-  Sudog* waiter = std::exchange(g->waiting, nullptr);
+  const void* winner = g->param;
+  Sudog* waiter = g->waiting;
+  store_pointer(g->param, nullptr);
+  store_pointer(g->waiting, nullptr);
   Selected outcome;
   for (const int index : selection.lock_order) {
     check_off(selection.cases[index].channel->timer);
     if (waiter == winner) {
       outcome = {index, waiter->success};
+      require(waiter->release_time == 0, "the block profile is not modelled");
     } else {
       queue_of(selection.cases[index]).remove(waiter);
     }
     waiter->is_select = false;
-    store_pointer(waiter->elem, nullptr);
-    store_pointer(waiter->channel, nullptr);
+    waiter->elem = nullptr;
+    waiter->channel = nullptr;
     Sudog* next = waiter->waitlink;
     store_pointer(waiter->waitlink, nullptr);
     release_sudog(std::exchange(waiter, next));
@@ -177,6 +180,7 @@ WaitQueue& queue_of(const SelectCase& which) {
   }
 
   G* g = getg();
+  check_off(g->bubble);
   join_queues(g, selection);
   store_pointer(g->param, nullptr);
   g->parking_on_chan = true;

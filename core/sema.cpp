@@ -12,7 +12,7 @@ SemaphoreBucket& bucket_of(const Semaphore& semaphore) {
   return table[(reinterpret_cast<std::uintptr_t>(&semaphore) >> 3) % table.size()];
 }
 
-[[gnu::noinline]] bool try_acquire(Semaphore& semaphore) {
+[[gnu::always_inline]] inline bool try_acquire(Semaphore& semaphore) {
   for (std::uint32_t count = semaphore; count != 0;) {
     if (semaphore.compare_exchange_strong(count, count - 1)) return true;
   }
@@ -25,85 +25,110 @@ bool unlock_bucket(G* /*parked*/, void* lock) {
   return true;
 }
 
-Sudog*& child_toward(Sudog* node, const void* address) {
-  return std::less<>()(address, node->elem) ? node->prev : node->next;
+[[gnu::noinline]] void wake(const Sudog* waiter) {
+  stack_check();
+  require(waiter->release_time == 0, "the block profile is not modelled");
+  goready(waiter->g);
 }
 
-// The link that points to the node for `address`, or the null link where the search ended.
-Sudog** find(Sudog** link, const void* address) {
-  while (*link != nullptr && (*link)->elem != address) link = &child_toward(*link, address);
-  return link;
+// Where the node for an address is linked, or would be.
+struct Place {
+  Sudog** link;
+  Sudog* parent = nullptr;
+};
+
+[[gnu::always_inline]] inline Place find(Sudog** root, const void* address) {
+  Place place{root};
+  for (Sudog* node = *root; node != nullptr && node->elem != address; node = *place.link)
+    place = {std::less<const void*>()(address, node->elem) ? &node->prev : &node->next, node};
+  return place;
 }
 
-// Descends to the depth that the node's priority earns, and splits what was there between its two sides.
-void insert(Sudog** link, Sudog* node) {
-  while (*link != nullptr && (*link)->ticket <= node->ticket) link = &child_toward(*link, node->elem);
-  Sudog** lower = &node->prev;
-  Sudog** higher = &node->next;
-  for (Sudog* rest = *link; rest != nullptr;) {
-    Sudog**& side = std::less<>()(rest->elem, node->elem) ? lower : higher;
-    store_pointer(*side, rest);
-    side = &child_toward(rest, node->elem);
-    rest = *side;
-  }
-  *lower = *higher = nullptr;
-  store_pointer(*link, node);
+// Hangs `child`, which may be null, from one of the links of `parent`, or from the root.
+[[gnu::always_inline]] inline void hang(Sudog* parent, Sudog*& link, Sudog* child) {
+  store_pointer(link, child);
+  if (child != nullptr) child->parent = parent;
 }
 
-// Joins the two sides of the node at `link` in its place.
-void remove(Sudog** link) {
-  Sudog* lower = (*link)->prev;
-  Sudog* higher = (*link)->next;
-  while (lower != nullptr && higher != nullptr) {
-    const bool lower_first = lower->ticket <= higher->ticket;
-    Sudog*& top = lower_first ? lower : higher;
-    store_pointer(*link, top);
-    link = lower_first ? &top->next : &top->prev;
-    top = *link;
-  }
-  store_pointer(*link, lower != nullptr ? lower : higher);
-}
-
-void replace(Sudog** link, Sudog* successor) {
-  Sudog* old = *link;
+// Gives `successor` the place of a node, and the waiters behind it.
+void replace(Place place, Sudog* successor) {
+  Sudog* old = *place.link;
   successor->ticket = old->ticket;
-  successor->prev = std::exchange(old->prev, nullptr);
-  successor->next = std::exchange(old->next, nullptr);
+  successor->acquire_time = old->acquire_time;
   successor->waittail = std::exchange(old->waittail, nullptr);
-  store_pointer(*link, successor);
+  hang(successor, successor->prev, std::exchange(old->prev, nullptr));
+  hang(successor, successor->next, std::exchange(old->next, nullptr));
+  hang(std::exchange(old->parent, nullptr), *place.link, successor);
 }
 
 }  // namespace
 
-[[gnu::noinline]] void SemaphoreBucket::enqueue(Sudog* waiter, bool first_in_line) {
+Sudog*& SemaphoreBucket::link_to(const Sudog* node) {
+  Sudog* parent = node->parent;
+  if (parent == nullptr) return root;
+  return parent->prev == node ? parent->prev : parent->next;
+}
+
+// A rotation: the node and its parent change places, and the order of addresses stays.
+[[gnu::noinline]] void SemaphoreBucket::raise(Sudog* node) {
   stack_check();
-  Sudog** link = find(&root, waiter->elem);
-  Sudog* head = *link;
+  Sudog* parent = node->parent;
+  const bool from_left = parent->prev == node;
+  Sudog*& inner = from_left ? node->next : node->prev;
+  hang(parent->parent, link_to(parent), node);
+  hang(parent, from_left ? parent->prev : parent->next, inner);
+  hang(node, inner, parent);
+}
+
+[[gnu::noinline]] void SemaphoreBucket::enqueue(Sudog* waiter, const Semaphore* semaphore,
+                                                bool first_in_line) {
+  stack_check();
+  store_pointer(waiter->g, getg());
+  store_pointer(waiter->g->waiting, waiter);
+  waiter->elem = const_cast<Semaphore*>(semaphore);
+  store_pointer(waiter->prev, nullptr);
+  waiter->next = nullptr;
+  waiter->behind = 0;
+
+  const Place place = find(&root, semaphore);
+  Sudog* head = *place.link;
   if (head == nullptr) {
     waiter->ticket = cheaprand();
     waiter->waittail = waiter;
-    insert(&root, waiter);
+    hang(place.parent, *place.link, waiter);
+    while (waiter->parent != nullptr && waiter->ticket < waiter->parent->ticket) raise(waiter);
   } else if (first_in_line) {
-    replace(link, waiter);
+    replace(place, waiter);
     store_pointer(waiter->waitlink, head);
+    waiter->behind = head->behind + 1;
   } else {
     store_pointer(head->waittail->waitlink, waiter);
     head->waittail = waiter;
+    ++head->behind;
   }
 }
 
-[[gnu::noinline]] Sudog* SemaphoreBucket::dequeue(const void* address) {
+[[gnu::noinline]] Sudog* SemaphoreBucket::dequeue(const Semaphore* semaphore) {
   stack_check();
-  Sudog** link = find(&root, address);
-  Sudog* head = *link;
+  const Place place = find(&root, semaphore);
+  Sudog* head = *place.link;
   if (head == nullptr) return nullptr;
-  if (head->waitlink != nullptr) {
-    replace(link, head->waitlink);
+  require(head->acquire_time == 0, "the mutex profile is not modelled");
+  if (Sudog* second = head->waitlink; second != nullptr) {
+    replace(place, second);
+    second->behind = head->behind - 1;
   } else {
-    remove(link);
+    // It sinks until it is a leaf.
+    while (head->prev != nullptr || head->next != nullptr) {
+      const bool left =
+          head->next == nullptr || (head->prev != nullptr && head->prev->ticket < head->next->ticket);
+      raise(left ? head->prev : head->next);
+    }
+    store_pointer(link_to(head), nullptr);
   }
-  head->prev = head->next = head->waitlink = head->waittail = nullptr;
-  store_pointer(head->elem, nullptr);
+  store_pointer(head->g->waiting, nullptr);
+  head->parent = head->waitlink = head->waittail = nullptr;
+  head->elem = nullptr;
   head->ticket = 0;
   return head;
 }
@@ -116,7 +141,8 @@ void replace(Sudog** link, Sudog* successor) {
 
   Sudog* waiter = acquire_sudog();
   SemaphoreBucket& bucket = bucket_of(semaphore);
-  waiter->release_time = 0;
+  waiter->acquire_time = waiter->release_time = 0;
+  waiter->ticket = 0;
   check_off(unmodelled.block_profile, unmodelled.mutex_profile);
   do {
     bucket.lock.lock();
@@ -126,11 +152,10 @@ void replace(Sudog** link, Sudog* successor) {
       bucket.lock.unlock();
       break;
     }
-    store_pointer(waiter->g, g);
-    store_pointer(waiter->elem, &semaphore);
-    bucket.enqueue(waiter, first_in_line);
+    bucket.enqueue(waiter, &semaphore, first_in_line);
     gopark(unlock_bucket, &bucket.lock, WaitReason::mutex);
   } while (waiter->ticket == 0 && !try_acquire(semaphore));
+  require(waiter->release_time == 0, "the block profile is not modelled");
   release_sudog(waiter);
 }
 
@@ -141,14 +166,14 @@ void replace(Sudog** link, Sudog* successor) {
   if (bucket.waiters == 0) return;
 
   bucket.lock.lock();
-  Sudog* waiter = bucket.dequeue(&semaphore);
+  Sudog* waiter = bucket.waiters == 0 ? nullptr : bucket.dequeue(&semaphore);
   if (waiter != nullptr) --bucket.waiters;
   bucket.lock.unlock();
   if (waiter == nullptr) return;
 
   const bool handed_over = handoff && try_acquire(semaphore);
   waiter->ticket = handed_over ? 1 : 0;
-  goready(waiter->g);
+  wake(waiter);
   if (handed_over) {
     getg()->m->p->counts.starving_handoffs += 1;
     mcall(goyield_m);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 
 #include "core/g.hpp"
@@ -10,7 +9,7 @@
 
 namespace gmp {
 
-using Semaphore = std::atomic<std::uint32_t>;
+using Semaphore = Atomic<std::uint32_t>;
 
 // Waits for a count and takes it. `first_in_line` is for a goroutine that has already waited.
 void semacquire(Semaphore& semaphore, bool first_in_line);
@@ -23,10 +22,14 @@ void semrelease(Semaphore& semaphore, bool handoff);
 struct alignas(64) SemaphoreBucket {
   Lock lock;  // covers the tree
   Sudog* root = nullptr;
-  std::atomic<std::uint32_t> waiters{0};
+  Atomic<std::uint32_t> waiters{0};
 
-  void enqueue(Sudog* waiter, bool first_in_line);
-  Sudog* dequeue(const void* address);
+  void enqueue(Sudog* waiter, const Semaphore* semaphore, bool first_in_line);
+  Sudog* dequeue(const Semaphore* semaphore);
+
+ private:
+  Sudog*& link_to(const Sudog* node);
+  void raise(Sudog* node);
 };
 
 using SemaphoreTable = std::array<SemaphoreBucket, 251>;

@@ -16,7 +16,7 @@ void on_urgent(int /*signal*/, siginfo_t* /*info*/, void* context) {
 
 // Any other fault happens again on return, under the handler that was there before.
 void on_fault(int /*signal*/, siginfo_t* /*info*/, void* context) {
-  const G* g = getg();
+  const G* g = thread_g();
   const bool on_goroutine = g != nullptr && g->id != 0;
   if (on_goroutine && stack_overflowed(g, interrupted_sp(*static_cast<ucontext_t*>(context)))) {
     die_of_stack_overflow(g);

@@ -7,16 +7,18 @@
 #include <sys/types.h>
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <vector>
 
+#include "core/functions.hpp"
 #include "core/g.hpp"
 #include "core/lock.hpp"
 #include "core/netpoll.hpp"
 #include "core/run_queue.hpp"
 #include "core/sema.hpp"
+#include "core/size_class.hpp"
 #include "core/stack.hpp"
 #include "core/timers.hpp"
 
@@ -27,9 +29,11 @@ struct P;
 // Called on g0 once a goroutine is parked, to release what kept its wakers away. False resumes it at once.
 using ParkCommit = bool (*)(G* parked, void* argument);
 
-struct alignas(64) M {
+struct alignas(Lock::kWaiterAlignment) M {
   G* g0 = &scheduler_g;
-  std::atomic<G*> curg{nullptr};  // sysmon follows this
+  Atomic<G*> curg{nullptr};    // sysmon follows this
+  std::uintptr_t vdso_sp = 0;  // who is reading the clock
+  std::uintptr_t vdso_pc = 0;
   P* p = nullptr;
   P* next_p = nullptr;  // given to it while it slept; none means that the runtime is stopping
   P* old_p = nullptr;   // held before a system call
@@ -38,22 +42,28 @@ struct alignas(64) M {
   std::uint32_t syscall_tick = 0;
   ParkCommit park_commit = nullptr;
   void* park_argument = nullptr;
+  std::uint8_t park_trace_reason = 0;  // for the tracer, which Go tells whether it is on or not
+  int park_trace_depth = 0;
   std::uint64_t random = 0;
   Off locked_goroutine;
   Off in_cgo;
   Off lock_profile;
   Off cpu_profile;
-  Off p_snapshot;
+  std::span<const P> p_snapshot;  // Go's copy of the list of Ps, which may change while an M holds none
+
+  Note lock_wake;
+  M* older_sleeper = nullptr;  // on the same Lock
 
   Note park;
   M* idle_link = nullptr;
-  std::atomic<bool> signal_pending{false};
+  Atomic<bool> signal_pending{false};
   int cpu = -1;
   pid_t thread_id = 0;
   pthread_t thread{};
   G scheduler_g;  // what g0 points to
 };
 static_assert(offsetof(M, g0) == M_G0 && offsetof(M, curg) == M_CURG);
+static_assert(offsetof(M, vdso_sp) == M_VDSO_SP && offsetof(M, vdso_pc) == M_VDSO_PC);
 
 // The fields of Counts that a P keeps.
 struct PCounts {
@@ -69,15 +79,15 @@ struct PCounts {
 
 struct alignas(64) P {
   unsigned id = 0;
-  Relaxed<bool> idle;                   // in the idle list, and so with an empty queue
   Relaxed<std::uint32_t> schedtick;     // counts time slices
   Relaxed<std::uint32_t> syscall_tick;  // counts system calls
   Relaxed<bool> preempt;
-  std::atomic<M*> m{nullptr};  // sysmon follows this
+  Atomic<M*> m{nullptr};  // sysmon follows this
   P* idle_link = nullptr;
   PCounts counts;
   Off safe_point_function;
   Off gc_worker;
+  Atomic<std::int64_t> idle_since;
 
   std::uint64_t next_id = 0;  // a batch of goroutine ids
   std::uint64_t end_id = 0;
@@ -85,9 +95,21 @@ struct alignas(64) P {
 
   RunQueue queue;
   GStack free_goroutines;
-  std::size_t cached_sudogs = 0;
-  std::array<Sudog*, 128> sudog_cache{};
+  SudogCache sudogs;
   Timers timers;
+};
+
+// One bit for each P, so that a thief can pass over most of them without touching their memory.
+class PSet {
+ public:
+  [[nodiscard]] bool contains(unsigned id) const { return (words_[id / 32] & bit(id)) != 0; }
+  void insert(unsigned id) { words_[id / 32].set_bits(bit(id)); }
+  void erase(unsigned id) { words_[id / 32].clear_bits(bit(id)); }
+
+ private:
+  static std::uint32_t bit(unsigned id) { return 1U << id % 32; }
+
+  std::array<Atomic<std::uint32_t>, kMaxProcs / 32> words_;
 };
 
 constexpr std::int64_t kPollingNow = 0;
@@ -104,10 +126,12 @@ struct Scheduler {
   P* idle_p = nullptr;
   M* idle_m = nullptr;
   int idle_m_count = 0;
-  std::atomic<int> idle_p_count{0};
-  std::atomic<bool> need_spinning{false};  // someone wanted a spinning M and found no P for it
-  std::atomic<bool> sysmon_waiting{false};
-  std::atomic<bool> stopping{false};  // where Go has gcwaiting
+  Atomic<int> idle_p_count{0};
+  Atomic<bool> need_spinning{false};  // someone wanted a spinning M and found no P for it
+  Atomic<bool> sysmon_waiting{false};
+  Atomic<bool> stopping{false};  // where Go has gcwaiting
+  PSet idle_ps;                  // their queues are empty
+  PSet ps_with_timers;           // and some without
   std::deque<M> all_m;
 
   Lock free_lock;
@@ -115,31 +139,34 @@ struct Scheduler {
 
   Lock sudog_lock;
   Sudog* free_sudogs = nullptr;
-  std::deque<Sudog> all_sudogs;
+  SizeClass<Sudog, 112> all_sudogs;
 
   Lock allocation_lock;
-  std::deque<G> all_g;
+  SizeClass<G, 480> all_g;
+  SizeClass<Timer, 96> all_timers;
   StackArena stacks;
 
-  std::atomic<int> spinning_count{0};  // Ms that are looking for work
-  std::atomic<std::uint64_t> last_id{0};
-  std::atomic<std::int64_t> stack_bytes{0};  // of all live goroutines, by which Go paces its collector
+  Atomic<int> spinning_count{0};  // Ms that are looking for work
+  Atomic<int> system_goroutines{0};
+  Atomic<std::int64_t> idle_time{0};  // of all Ps
+  Atomic<std::uint64_t> last_id{0};
+  Atomic<std::int64_t> stack_bytes{0};  // of all live goroutines, by which Go paces its collector
 
   // One M without a P may block in the poller, and one with a P may glance at it.
   Poller poller;
-  std::atomic<std::int64_t> last_poll;           // or kPollingNow
-  std::atomic<std::int64_t> poll_until{kNever};  // of the M that blocks
-  std::atomic<bool> glancing{false};
+  Atomic<std::int64_t> last_poll;           // or kPollingNow
+  Atomic<std::int64_t> poll_until{kNever};  // of the M that blocks
+  Atomic<bool> glancing{false};
 
   Note sysmon;
-  std::atomic<bool> retaking{false};  // sysmon may be holding a P that is on no list
-  std::atomic<bool> finished{false};
-  std::atomic<std::uint64_t> handoffs{0};
+  Atomic<bool> retaking{false};  // sysmon may be holding a P that is on no list
+  Atomic<bool> finished{false};
+  Atomic<std::uint64_t> handoffs{0};
 
-  std::array<std::atomic<std::uint64_t>, 65 * 4>
-      time_to_run{};  // a histogram of sampled waits in a run queue
-  std::atomic<std::int64_t> mutex_wait_time{0};
+  std::array<Atomic<std::uint64_t>, 65 * 4> time_to_run{};  // a histogram of sampled waits in a run queue
+  Atomic<std::int64_t> mutex_wait_time{0};
   SemaphoreTable semaphores;
+  const FunctionTable functions{go_functions};
   const Config config;
 };
 
@@ -167,8 +194,11 @@ inline SchedulerSlot sched;
   if (--m->locks == 0 && g->preempt) g->stackguard0 = kStackPreempt;
 }
 
+// The clock, for the runtime's own threads.
+[[gnu::always_inline]] inline std::int64_t nanotime1() { return gmp_nanotime(getg()); }
+
 // A fast generator of each M's own: a counter, scrambled by one wide multiplication.
-inline std::uint32_t cheaprand() {
+[[gnu::always_inline]] inline std::uint32_t cheaprand() {
   const std::uint64_t counter = getg()->m->random += 0x9e3779b97f4a7c15;
   const __uint128_t product = static_cast<__uint128_t>(counter) * (counter ^ 0xd6e8feb86659fd93);
   return static_cast<std::uint32_t>(product >> 64) ^ static_cast<std::uint32_t>(product);

@@ -28,15 +28,15 @@ bool on_thread(Status status) { return status == Status::running || status == St
 void track(G* g, Status from, Status to) {
   const bool for_mutex = g->wait_reason == WaitReason::mutex;
   if (from == Status::runnable) {
-    g->runnable_time += nanotime() - g->tracking_stamp;
+    g->runnable_time += nanotime1() - g->tracking_stamp;
     g->tracking_stamp = 0;
   } else if (from == Status::waiting && for_mutex) {
-    sched->mutex_wait_time += (nanotime() - g->tracking_stamp) * kTrackingPeriod;
+    sched->mutex_wait_time += (nanotime1() - g->tracking_stamp) * kTrackingPeriod;
     g->tracking_stamp = 0;
   }
 
   if (to == Status::runnable || (to == Status::waiting && for_mutex)) {
-    g->tracking_stamp = nanotime();
+    g->tracking_stamp = nanotime1();
   } else if (to == Status::running) {
     g->tracking = false;
     record_time_to_run(g->runnable_time);
@@ -52,7 +52,10 @@ void track(G* g, Status from, Status to) {
   if (Status seen = from; !g->status.compare_exchange_strong(seen, to)) [[unlikely]]
     retry_change(g, from, to);
   check_off(g->bubble);
-  if (on_thread(from) && !on_thread(to) && g->tracking_sequence++ % kTrackingPeriod == 0) g->tracking = true;
+  if (on_thread(from) && !on_thread(to)) {
+    check_off(unmodelled.track_every_wait);
+    if (g->tracking_sequence++ % kTrackingPeriod == 0) g->tracking = true;
+  }
   if (g->tracking) track(g, from, to);
 }
 

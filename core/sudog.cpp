@@ -6,55 +6,54 @@
 namespace gmp {
 namespace {
 
-void refill(P* p) {
+[[gnu::noinline]] void refill(SudogCache& cache) {
   const std::scoped_lock hold(sched->sudog_lock);
-  while (p->cached_sudogs < p->sudog_cache.size() / 2 && sched->free_sudogs != nullptr) {
+  while (cache.size() < SudogCache::kCapacity / 2 && sched->free_sudogs != nullptr) {
     Sudog* sudog = sched->free_sudogs;
     sched->free_sudogs = std::exchange(sudog->next, nullptr);
-    p->sudog_cache[p->cached_sudogs++] = sudog;
+    cache.push(sudog);
   }
-  if (p->cached_sudogs == 0) {
-    // On g0, because the allocator may go deep enough to make another page of a small stack resident.
-    systemstack([p] { p->sudog_cache[p->cached_sudogs++] = &sched->all_sudogs.emplace_back(); });
-  }
+  // On g0, because the allocator may go deep enough to make another page of a small stack resident.
+  if (cache.size() == 0) systemstack([&cache] { cache.push(sched->all_sudogs.allocate()); });
 }
 
-void spill(P* p) {
+// The list is made first, so that the lock is held only to join it on.
+[[gnu::noinline]] void spill(SudogCache& cache) {
+  Sudog* first = cache.pop();
+  Sudog* last = first;
+  while (cache.size() > SudogCache::kCapacity / 2) last = last->next = cache.pop();
   const std::scoped_lock hold(sched->sudog_lock);
-  while (p->cached_sudogs > p->sudog_cache.size() / 2) {
-    Sudog* sudog = std::exchange(p->sudog_cache[--p->cached_sudogs], nullptr);
-    sudog->next = std::exchange(sched->free_sudogs, sudog);
-  }
+  last->next = std::exchange(sched->free_sudogs, first);
+}
+
+// Calls `use` with the cache of the P that the goroutine is on, and keeps it on that P meanwhile.
+template <typename Use>
+[[gnu::always_inline]] inline void with_cache(Use use) {
+  M* m = acquirem();
+  use(m->p->sudogs);
+  releasem(m);
 }
 
 }  // namespace
 
 [[gnu::noinline]] Sudog* acquire_sudog() {
-  M* m = acquirem();
-  P* p = m->p;
-  if (p->cached_sudogs == 0) [[unlikely]]
-    refill(p);
-  Sudog*& slot = p->sudog_cache[--p->cached_sudogs];
-  Sudog* sudog = slot;
-  store_pointer(slot, nullptr);
+  Sudog* sudog = nullptr;
+  with_cache([&sudog](SudogCache& cache) {
+    if (cache.size() == 0) [[unlikely]]
+      refill(cache);
+    sudog = cache.pop();
+  });
   require(sudog->elem == nullptr, "a cached sudog has a value");
-  releasem(m);
   return sudog;
 }
 
 [[gnu::noinline]] void release_sudog(Sudog* sudog) {
-  require(sudog->elem == nullptr, "a released sudog has a value");
-  require(!sudog->is_select, "a released sudog is in a select");
-  require(sudog->next == nullptr && sudog->prev == nullptr, "a released sudog is in a queue");
-  require(sudog->waitlink == nullptr, "a released sudog is in a goroutine's list");
-  require(sudog->channel == nullptr, "a released sudog has a channel");
-  require(getg()->param == nullptr, "a sudog was released before its wake-up was read");
-  M* m = acquirem();
-  P* p = m->p;
-  if (p->cached_sudogs == p->sudog_cache.size()) [[unlikely]]
-    spill(p);
-  store_pointer(p->sudog_cache[p->cached_sudogs++], sudog);
-  releasem(m);
+  require(sudog->is_detached() && getg()->param == nullptr, "a sudog was released while still in use");
+  with_cache([sudog](SudogCache& cache) {
+    if (cache.size() == SudogCache::kCapacity) [[unlikely]]
+      spill(cache);
+    cache.push(sudog);
+  });
 }
 
 }  // namespace gmp

@@ -13,22 +13,37 @@ namespace {
   if (Status seen = from; !g->status.compare_exchange_strong(seen, to)) casgstatus(g, from, to);
 }
 
-[[gnu::noinline]] void entersyscall() {
+// Where the goroutine made its call, for whoever would look at its stack meanwhile.
+struct CallSite {
+  std::uintptr_t pc;
+  std::uintptr_t sp;
+};
+
+[[gnu::noinline]] void save_in_gobuf(CallSite site, std::uintptr_t bp) {
+  G* g = getg();
+  require(g != g->m->g0 && g->sched.ctxt == nullptr, "a system call from g0, or from a prologue");
+  g->sched.pc = site.pc;
+  g->sched.sp = site.sp;
+  g->sched.lr = 0;
+  g->sched.bp = bp;
+}
+
+[[gnu::noinline]] void reentersyscall(CallSite site, std::uintptr_t bp) {
   G* g = getg();
   M* m = g->m;
   ++m->locks;
   g->stackguard0 = kStackPreempt;  // catches a stack check, which could switch without a P
   g->no_stack_checks = true;
   m->syscall_tick = m->p->syscall_tick;
-  check_off(m->p->safe_point_function);
   m->old_p = m->p;
+  check_off(m->p->safe_point_function, unmodelled.tracing, unmodelled.stopping_the_world);
 
-  auto* frame = static_cast<std::uintptr_t*>(__builtin_frame_address(0));
-  g->sched.pc = g->syscall_pc = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
-  g->sched.sp = g->syscall_sp = reinterpret_cast<std::uintptr_t>(frame);
-  g->sched.bp = g->syscall_bp = *frame;
-  require(g->reserved.range.contains(g->syscall_sp), "entersyscall: not on the goroutine's stack");
-  check_tracing();
+  require(g->reserved.range.contains(site.sp) && g->reserved.range.contains(bp),
+          "entersyscall: not on the goroutine's stack");
+  save_in_gobuf(site, bp);
+  g->syscall_pc = site.pc;
+  g->syscall_sp = site.sp;
+  g->syscall_bp = bp;
   change_status(g, Status::running, Status::syscall);
   if (sched->sysmon_waiting) [[unlikely]] {
     systemstack([] {
@@ -37,6 +52,12 @@ namespace {
     });
   }
   --m->locks;
+}
+
+[[gnu::noinline]] void entersyscall() {
+  const auto* frame = static_cast<const std::uintptr_t*>(__builtin_frame_address(0));
+  const auto pc = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
+  reentersyscall({pc, reinterpret_cast<std::uintptr_t>(frame)}, *frame);
 }
 
 // Go reaches the kernel through two more frames, and each return costs if the kernel has cleared the
@@ -86,6 +107,7 @@ void exitsyscall_without_p(G* g) {
   G* g = getg();
   M* m = g->m;
   ++m->locks;
+  require(g->syscall_sp != 0, "exitsyscall: not in a system call");
   g->wait_since = 0;
   check_off(unmodelled.freezing);
   change_status(g, Status::syscall, Status::running);

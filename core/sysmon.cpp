@@ -84,6 +84,7 @@ void poll_if_overdue(std::int64_t now) {
 }  // namespace
 
 void run_sysmon() {
+  const ForeignCall from_thread_start;
   M m;
   bind_thread(&m);
   std::vector<Watch> watches(sched->procs);

@@ -78,6 +78,7 @@ void bind_thread(M* m) {
 
 // Schedules on the calling thread until the runtime stops.
 void run_m(M* m) {
+  const ForeignCall from_thread_start;
   bind_thread(m);
   {
     const SignalStack signal_stack;
@@ -109,18 +110,22 @@ P* releasep() {
 
 void pidleput(P* p) {
   require(p->queue.empty(), "pidleput: the P has work");
-  p->idle = true;
+  if (p->timers.empty()) sched->ps_with_timers.erase(p->id);
+  sched->idle_ps.insert(p->id);
   p->idle_link = std::exchange(sched->idle_p, p);
   ++sched->idle_p_count;
+  p->idle_since = nanotime1();
 }
 
 [[gnu::noinline]] P* pidleget() {
   stack_check();
   P* p = sched->idle_p;
   if (p == nullptr) return nullptr;
-  p->idle = false;
+  sched->ps_with_timers.insert(p->id);
+  sched->idle_ps.erase(p->id);
   sched->idle_p = p->idle_link;
   --sched->idle_p_count;
+  sched->idle_time += nanotime1() - p->idle_since.exchange(0);
   return p;
 }
 

@@ -2,6 +2,8 @@
 // synctest. They are off in the switches being modelled, but Go still tests for each one, so the tests stay.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "core/fatal.hpp"
@@ -11,13 +13,17 @@ namespace gmp {
 
 // Never set. Being atomic, it is really loaded each time.
 using Off = Relaxed<std::uint32_t>;
+using OffPointer = Relaxed<std::uintptr_t>;
+
+// The room of Go's fields that no switch touches, which keeps the others in the same cache lines as Go's.
+template <std::size_t kBytes>
+using Unused = std::array<std::byte, kBytes>;
 
 struct Unmodelled {
   Off write_barrier;
   Off gc_marking;
   Off finalizer_wake;
   Off cleanups_queued;
-  Off cleanups_asleep;
   Off tracing;
   Off trace_shutdown;
   Off block_profile;
@@ -25,8 +31,12 @@ struct Unmodelled {
   Off goroutine_profile;
   Off cpu_profile;
   Off cgo_yield;
+  Off stopping_the_world;
   Off freezing;
   Off user_goroutines_disabled;
+  Off ancestor_tracebacks;
+  Off constant_time_mode;
+  Off track_every_wait;
 };
 inline Unmodelled unmodelled;
 

@@ -8,13 +8,18 @@ if(GMPBENCH_ARCH STREQUAL "arm64" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   list(REMOVE_ITEM flags -fstack-clash-protection)  # not implemented there before Clang 18
 endif()
 target_compile_options(gmp_switch_api INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>")
-target_compile_definitions(gmp_switch_api INTERFACE GMP_SWITCH_ARCH="switch/${GMPBENCH_ARCH}/arch.hpp")
+set(g_register_amd64 r14)
+set(g_register_arm64 x28)
+target_compile_options(gmp_switch_api INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/g_register.hpp\">")
+target_compile_definitions(gmp_switch_api INTERFACE
+  GMP_SWITCH_ARCH="switch/${GMPBENCH_ARCH}/arch.hpp" GMP_G_REGISTER="${g_register_${GMPBENCH_ARCH}}")
 
 # Assembles the switch into the object library NAME, with the hooks that the file HOOKS defines.
 # A program links exactly one variant, and links it directly.
 function(gmpbench_switch_variant name hooks)
   set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${GMPBENCH_ARCH})
-  add_library(${name} OBJECT ${folder}/switch.S ${folder}/stack.S ${folder}/preempt.S)
+  add_library(${name} OBJECT ${folder}/switch.S ${folder}/stack.S ${folder}/preempt.S ${folder}/clock.S)
   target_compile_definitions(${name} PRIVATE GMP_SWITCH_HOOKS="${hooks}")
 endfunction()
 

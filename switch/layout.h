@@ -9,8 +9,10 @@
 #define GOBUF_BP 40
 
 #define G_STACKGUARD0 16
-#define G_M 24
-#define G_SCHED 32
+#define G_M 48
+#define G_SCHED 56
 
 #define M_G0 0
 #define M_CURG 8
+#define M_VDSO_SP 16
+#define M_VDSO_PC 24

@@ -9,11 +9,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "switch/atomics.hpp"
+#include "switch/g_register.hpp"
 #include "switch/layout.h"
 
 namespace gmp {
-
-struct G;
 
 // All that is kept of a goroutine that is not running.
 struct Gobuf {
@@ -48,6 +48,10 @@ void gmp_systemstack(void (*function)(void*), void* argument);
 // Makes `saved`, whose sp is the 16-byte aligned top of a stack, look as if goexit had just called `closure`.
 void gmp_gostartcall(Gobuf* saved, Closure* closure);
 
+// Reads the monotonic clock on the stack of g's g0, as Go's nanotime1 does, so that a goroutine's own stack
+// needs no room for the kernel's code.
+std::int64_t gmp_nanotime(G* g);
+
 // Entered only through the inline functions below, or named for their addresses.
 void gmp_mcall();
 void gmp_mstart();
@@ -63,9 +67,36 @@ void gmp_goexit1();              // on a goroutine whose function has returned
 void gmp_bad_switch();           // g0 tried to switch to itself
 }
 
-// The running goroutine, or g0. Read afresh each time, since a goroutine may wake on another thread.
-inline G* getg();
-inline void setg(G* g);
+// The thread's copy of getg(), for code that cannot trust the register: a signal handler, or a thread that
+// may be outside the runtime, where it is null. Read afresh each time, since a goroutine may wake on another
+// thread.
+inline G* thread_g();
+inline void set_thread_g(G* g);
+
+// The running goroutine, or g0.
+[[gnu::always_inline]] inline G* getg() { return kGInRegister ? g_register : thread_g(); }
+
+inline void setg(G* g) {
+  set_thread_g(g);
+  if (kGInRegister) g_register = g;
+}
+
+// Code built without g_register.hpp, such as a library's, keeps its own value in g's register. A function
+// that it calls must declare one of these before it uses the runtime.
+class ForeignCall {
+ public:
+  ForeignCall() : callers_(g_register) {
+    if (kGInRegister) g_register = thread_g();
+  }
+  ForeignCall(const ForeignCall&) = delete;
+  ForeignCall& operator=(const ForeignCall&) = delete;
+  ~ForeignCall() {
+    if (kGInRegister) g_register = callers_;
+  }
+
+ private:
+  G* callers_;
+};
 
 // Saves the running goroutine and calls `callback` with it on g0. Returns once the goroutine is resumed.
 // A caller that has the running goroutine at hand passes it as `self`, as Go's always do in a register.

@@ -13,13 +13,16 @@ namespace gmp {
 
 constexpr bool kHasLinkRegister = false;
 
-[[gnu::always_inline]] inline G* getg() {
+// The compiler's are the instructions that Go uses.
+using GoAtomics = CompilerAtomics;
+
+[[gnu::always_inline]] inline G* thread_g() {
   G* g = nullptr;
   asm volatile("mov %%fs:gmp_current_g@tpoff, %0" : "=r"(g));
   return g;
 }
 
-inline void setg(G* g) { asm volatile("mov %0, %%fs:gmp_current_g@tpoff" : : "r"(g) : "memory"); }
+inline void set_thread_g(G* g) { asm volatile("mov %0, %%fs:gmp_current_g@tpoff" : : "r"(g) : "memory"); }
 
 [[gnu::always_inline]] inline void mcall(G* self, Callback callback) {
   register G* g asm("r14") = self;
@@ -27,7 +30,8 @@ inline void setg(G* g) { asm volatile("mov %0, %%fs:gmp_current_g@tpoff" : : "r"
 }
 
 [[gnu::always_inline]] inline void mstart(Callback callback) {
-  asm volatile("call gmp_mstart" : "+D"(callback) : : GMP_OTHER_REGISTERS, "r14", "cc", "memory");
+  register G* g asm("r14") = getg();
+  asm volatile("call gmp_mstart" : "+D"(callback) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
 }
 
 [[gnu::always_inline]] inline void stack_check() {

@@ -6,9 +6,8 @@
 //      0(%rbp)  its bp
 //     -8(%rbp)  the flags, then 14 general registers
 //      0(%rsp)  the XSAVE area, 64-byte aligned
-#include "switch/asm.inc"
+#include "switch/amd64/macros.inc"
 
-#define CURRENT_G %fs:gmp_current_g@tpoff
 #define RED_ZONE 128
 #define PUSHED (15 * 8)
 #define XSAVE_FEATURES 0xe7         /* x87, SSE, AVX and AVX-512, as far as the CPU has them */

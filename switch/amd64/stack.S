@@ -1,7 +1,5 @@
 // The two ends of a goroutine's stack: goexit at its top, and morestack when it reaches its limit.
-#include "switch/asm.inc"
-
-#define CURRENT_G %fs:gmp_current_g@tpoff
+#include "switch/amd64/macros.inc"
 
 // rdi: the gobuf. rsi: the closure. The return address goes on the new stack.
 FUNCTION gmp_gostartcall
@@ -61,7 +59,8 @@ FUNCTION gmp_morestack
   mov M_G0(%rbx), %rbx
   cmp %rbx, %rdi
   je 1f
-  mov %rbx, CURRENT_G
+  mov %rbx, %r14
+  mov %r14, CURRENT_G
   mov G_SCHED+GOBUF_SP(%rbx), %rsp
   .cfi_undefined %rip
   xor %ebp, %ebp

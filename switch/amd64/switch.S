@@ -2,17 +2,7 @@
 //
 // g0's saved sp never changes while its thread runs goroutines, so each visit starts at the same place and the
 // scheduler's frames are abandoned. It lies 8 bytes off alignment, for the one word pushed before a call.
-#include "switch/asm.inc"
-
-#define CURRENT_G %fs:gmp_current_g@tpoff
-
-.macro OPEN_FRAME
-  push %rbp
-  .cfi_def_cfa_offset 16
-  .cfi_offset %rbp, -16
-  mov %rsp, %rbp
-  .cfi_def_cfa_register %rbp
-.endm
+#include "switch/amd64/macros.inc"
 
 // rdi: the callback. r14: the current g, which gogo puts back there.
 //   16(%rbp)  the caller's sp
@@ -33,8 +23,9 @@ FUNCTION gmp_mcall
   mov M_G0(%rbx), %rbx
   cmp %rbx, %rdi
   je 1f
-  mov %rbx, CURRENT_G
-  mov G_SCHED+GOBUF_SP(%rbx), %rsp
+  mov %rbx, %r14
+  mov %r14, CURRENT_G
+  mov G_SCHED+GOBUF_SP(%r14), %rsp
   .cfi_undefined %rip
   xor %ebp, %ebp                    // ends frame-pointer walks here
   .cfi_def_cfa %rsp, 8
@@ -81,8 +72,10 @@ FUNCTION gmp_systemstack
   call save_goroutine
   mov %rdx, CURRENT_G
   mov G_SCHED+GOBUF_SP(%rdx), %rsp
-  push %rax
+  push %r14                         // not g, in a build that reserves no register
+  mov %rdx, %r14
   call *%r8
+  pop %r14
   mov CURRENT_G, %rax
   mov G_M(%rax), %rcx
   mov M_CURG(%rcx), %rax
@@ -115,11 +108,11 @@ save_goroutine:
   ret
 END save_goroutine
 
-// rdi: the callback. The current g is g0.
+// rdi: the callback. r14: the current g, which is g0.
 FUNCTION gmp_mstart
   OPEN_FRAME
   mov %rdi, %rsi
-  mov CURRENT_G, %rdi
+  mov %r14, %rdi
   and $-16, %rsp
   sub $8, %rsp
   lea 1f(%rip), %rax

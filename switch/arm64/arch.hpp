@@ -1,6 +1,8 @@
 // The arm64 half of switch/switch.hpp.
 #pragma once
 
+#include "switch/arm64/atomics.hpp"
+
 #define GMP_CALLER_SAVED_VECTORS                                                                          \
   "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", \
       "v24", "v25", "v26", "v27", "v28", "v29", "v30", "v31"
@@ -20,13 +22,13 @@ namespace gmp {
 
 constexpr bool kHasLinkRegister = true;
 
-[[gnu::always_inline]] inline G* getg() {
+[[gnu::always_inline]] inline G* thread_g() {
   G* g = nullptr;
   asm volatile(GMP_CURRENT_G_ADDRESS "ldr %0, [%0]" : "=r"(g));
   return g;
 }
 
-inline void setg(G* g) {
+inline void set_thread_g(G* g) {
   G** slot = nullptr;
   asm volatile(GMP_CURRENT_G_ADDRESS "str %1, [%0]" : "=&r"(slot) : "r"(g) : "memory");
 }
@@ -39,8 +41,9 @@ inline void setg(G* g) {
 }
 
 [[gnu::always_inline]] inline void mstart(Callback callback) {
+  register G* g asm("x28") = getg();
   register Callback argument asm("x0") = callback;
-  asm volatile("bl gmp_mstart" : "+r"(argument) : : GMP_OTHER_REGISTERS, "x28", "cc", "memory");
+  asm volatile("bl gmp_mstart" : "+r"(argument) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
 }
 
 // The compiler is not told that LR changes, so a leaf keeps its return address there, as in Go.

@@ -12,6 +12,22 @@
   add \register, \register, #:tprel_lo12_nc:gmp_current_g
 .endm
 
+.macro OPEN_FRAME
+  stp x29, x30, [sp, #-16]!
+  .cfi_def_cfa_offset 16
+  .cfi_offset x29, -16
+  .cfi_offset x30, -8
+  mov x29, sp
+  .cfi_def_cfa_register x29
+.endm
+
+.macro CLOSE_FRAME
+  ldp x29, x30, [sp], #16
+  .cfi_def_cfa sp, 0
+  .cfi_restore x29
+  .cfi_restore x30
+.endm
+
 // An instruction that moves gobuf.lr: labelled so that it can be counted, and left out of the variant that
 // shows what it costs.
 .macro LR_MOVE number, instruction:vararg

@@ -89,17 +89,17 @@ FUNCTION gmp_morestack
   CURRENT_G_SLOT x5
   ldr x0, [x5]
   ldr x2, [x0, #G_M]
-  ldr x2, [x2, #M_G0]
+  ldr x28, [x2, #M_G0]
   mov x1, sp
   str x1, [x0, #G_SCHED+GOBUF_SP]
   str x29, [x0, #G_SCHED+GOBUF_BP]
   str x30, [x0, #G_SCHED+GOBUF_PC]
   LR_MOVE 4, str x3, [x0, #G_SCHED+GOBUF_LR]
   str x4, [x0, #G_SCHED+GOBUF_CTXT]
-  cmp x2, x0
+  cmp x28, x0
   b.eq 1f
-  str x2, [x5]
-  ldr x1, [x2, #G_SCHED+GOBUF_SP]
+  str x28, [x5]
+  ldr x1, [x28, #G_SCHED+GOBUF_SP]
   mov sp, x1
   .cfi_undefined x30
   mov x29, xzr

@@ -4,22 +4,6 @@
 // scheduler's frames are abandoned.
 #include "switch/arm64/macros.inc"
 
-.macro OPEN_FRAME
-  stp x29, x30, [sp, #-16]!
-  .cfi_def_cfa_offset 16
-  .cfi_offset x29, -16
-  .cfi_offset x30, -8
-  mov x29, sp
-  .cfi_def_cfa_register x29
-.endm
-
-.macro CLOSE_FRAME
-  ldp x29, x30, [sp], #16
-  .cfi_def_cfa sp, 0
-  .cfi_restore x29
-  .cfi_restore x30
-.endm
-
 // x0: the callback. x28: the current g, which gogo puts back there.
 // LR is where to resume, so it goes to gobuf.pc, and gobuf.lr has nothing to hold.
 FUNCTION gmp_mcall
@@ -34,11 +18,11 @@ FUNCTION gmp_mcall
   str x30, [x0, #G_SCHED+GOBUF_PC]
   LR_MOVE 1, str xzr, [x0, #G_SCHED+GOBUF_LR]
   ldr x2, [x0, #G_M]
-  ldr x2, [x2, #M_G0]
-  cmp x2, x0
+  ldr x28, [x2, #M_G0]
+  cmp x28, x0
   b.eq 1f
-  str x2, [x5]
-  ldr x1, [x2, #G_SCHED+GOBUF_SP]
+  str x28, [x5]
+  ldr x1, [x28, #G_SCHED+GOBUF_SP]
   mov sp, x1
   .cfi_undefined x30
   mov x29, xzr                      // ends frame-pointer walks here
@@ -96,8 +80,11 @@ FUNCTION gmp_systemstack
   str x3, [x5]
   ldr x4, [x3, #G_SCHED+GOBUF_SP]
   mov sp, x4
+  str x28, [sp, #-16]!              // not g, in a build that reserves no register
+  mov x28, x3
   blr x17
 3:
+  ldr x28, [sp]
   CURRENT_G_SLOT x5
   ldr x1, [x5]
   ldr x2, [x1, #G_M]
@@ -116,13 +103,12 @@ FUNCTION gmp_systemstack
   br x17
 END gmp_systemstack
 
-// x0: the callback. The current g is g0.
+// x0: the callback. x28: the current g, which is g0.
 FUNCTION gmp_mstart
   BTI_C
   OPEN_FRAME
   mov x4, x0
-  CURRENT_G_SLOT x5
-  ldr x0, [x5]
+  mov x0, x28
   adr x1, 1f
   str x1, [x0, #G_SCHED+GOBUF_PC]
   mov x1, sp

@@ -1,6 +1,6 @@
 gmpbench_test(core_test
-  SOURCES chan_test.cpp mutex_test.cpp netpoll_test.cpp preempt_test.cpp run_queue_test.cpp scheduler_test.cpp
-    select_test.cpp stack_test.cpp stress_test.cpp
+  SOURCES chan_test.cpp functions_test.cpp lock_test.cpp mutex_test.cpp netpoll_test.cpp preempt_test.cpp
+    run_queue_test.cpp scheduler_test.cpp select_test.cpp stack_test.cpp stress_test.cpp
   LIBRARIES gmp_core gmp_switch)
 if(GMPBENCH_SANITIZE OR CMAKE_CROSSCOMPILING)
   set(operations 400000)

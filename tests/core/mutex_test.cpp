@@ -64,33 +64,41 @@ TEST(MutexDeathTest, UnlockingAFreeOneIsFatal) {
   EXPECT_FATAL(run_on(1, [] { gmp::Mutex().unlock(); }), "sync: unlock of unlocked mutex");
 }
 
-// Each step is a semaphore, and whether to join its back (0), join its front (1) or leave (2).
-void check_against_deques(const std::vector<std::pair<std::uint8_t, std::uint8_t>>& steps) {
-  std::array<char, 24> semaphores{};
-  std::deque<gmp::Sudog> waiters;
-  std::map<void*, std::deque<gmp::Sudog*>> model;
-  gmp::SemaphoreBucket bucket;
-  for (const auto& [which, action] : steps) {
-    void* address = &semaphores[which % semaphores.size()];
-    std::deque<gmp::Sudog*>& line = model[address];
-    if (action % 3 == 2) {
-      RC_ASSERT(bucket.dequeue(address) == (line.empty() ? nullptr : line.front()));
-      if (!line.empty()) line.pop_front();
-      continue;
-    }
-    gmp::Sudog* waiter = &waiters.emplace_back();
-    waiter->elem = address;
-    bucket.enqueue(waiter, action % 3 == 1);
-    line.insert(action % 3 == 1 ? line.begin() : line.end(), waiter);
-  }
-  for (const auto& [address, line] : model) {
-    for (const gmp::Sudog* waiter : line) RC_ASSERT(bucket.dequeue(address) == waiter);
-  }
-  RC_ASSERT(bucket.root == nullptr);
+// Returns how many nodes there are under and at `node`.
+std::size_t check_treap(const gmp::Sudog* node, const gmp::Sudog* parent) {
+  if (node == nullptr) return 0;
+  RC_ASSERT(node->parent == parent);
+  if (parent != nullptr) RC_ASSERT(parent->ticket <= node->ticket);
+  return 1 + check_treap(node->prev, node) + check_treap(node->next, node);
 }
 
-TEST(Semaphores, ABucketKeepsOneLineForEachAddress) {
-  run_in_order([] { EXPECT_TRUE(rc::check(check_against_deques)); });
+TEST(Semaphores, ABucketKeepsEachSemaphoresWaitersInLineAndStaysATreap) {
+  run_in_order([] {
+    EXPECT_TRUE(rc::check([](const std::vector<std::uint8_t>& steps) {
+      const gmp::ForeignCall from_rapidcheck;
+      std::array<gmp::Semaphore, 16> semaphores;
+      std::map<const gmp::Semaphore*, std::deque<gmp::Sudog*>> lines;
+      std::deque<gmp::Sudog> sudogs;
+      gmp::SemaphoreBucket bucket;
+      for (const std::uint8_t step : steps) {
+        const gmp::Semaphore* semaphore = &semaphores[step % 16];
+        std::deque<gmp::Sudog*>& line = lines[semaphore];
+        if (const int action = step / 16 % 4; action < 2) {
+          gmp::Sudog* waiter = &sudogs.emplace_back();
+          bucket.enqueue(waiter, semaphore, action == 0);
+          line.insert(action == 0 ? line.begin() : line.end(), waiter);
+        } else if (const gmp::Sudog* first = bucket.dequeue(semaphore); !line.empty()) {
+          RC_ASSERT(first == line.front() && first->is_detached());
+          RC_ASSERT(first->behind == line.size() - 1);
+          line.pop_front();
+        } else {
+          RC_ASSERT(first == nullptr);
+        }
+        if (line.empty()) lines.erase(semaphore);
+        RC_ASSERT(check_treap(bucket.root, nullptr) == lines.size());
+      }
+    }));
+  });
 }
 
 int depth(const gmp::Sudog* node) {
@@ -100,11 +108,10 @@ int depth(const gmp::Sudog* node) {
 TEST(Semaphores, AddressesInOrderStillMakeAShallowTree) {
   run_in_order([] {
     std::vector<gmp::Sudog> waiters(4096);
+    const std::vector<gmp::Semaphore> semaphores(waiters.size());
     gmp::SemaphoreBucket bucket;
-    for (gmp::Sudog& waiter : waiters) {
-      waiter.elem = &waiter;
-      bucket.enqueue(&waiter, false);
-    }
+    for (std::size_t index = 0; index < waiters.size(); ++index)
+      bucket.enqueue(&waiters[index], &semaphores[index], false);
     EXPECT_LT(depth(bucket.root), 48);
   });
 }

@@ -18,7 +18,9 @@ using gmp::RunQueue;
 class RunQueues : public testing::Test {
  protected:
   void put(RunQueue& queue, int number, bool as_next = false) {
-    queue.put(&goroutines_[number], as_next, overflow_);
+    if (G* left_over = queue.put(&goroutines_[number], as_next)) {
+      ASSERT_TRUE(queue.spill(left_over, overflow_));
+    }
   }
   int number_of(const G* g) const { return g == nullptr ? -1 : static_cast<int>(g - goroutines_.data()); }
 
@@ -65,6 +67,7 @@ TEST_F(RunQueues, AFullRingSpillsItsOlderHalfAndTheNewcomer) {
 TEST_F(RunQueues, AThiefTakesTheOlderHalfRoundedUp) {
   run_in_order([&] {
     EXPECT_TRUE(rc::check([&] {
+      const gmp::ForeignCall from_rapidcheck;
       const int level = *rc::gen::resize(100, rc::gen::inRange(0, 257));
       const int half = (level + 1) / 2;
       for (int i = 0; i < level; ++i) put(other_, i);

@@ -107,7 +107,7 @@ TEST(Scheduler, StopsBusyAndSleepingGoroutinesWhenMainReturns) {
       });
       while (started < 2) gmp::gosched();
     });
-    EXPECT_EQ(gmp::getg(), nullptr);
+    EXPECT_EQ(gmp::thread_g(), nullptr);
   }
 }
 

@@ -43,8 +43,18 @@ void visit_g0() {
   gmp::systemstack([] {});
 }
 
+void read_clock() { gmp::nanotime1(); }
+
+// The caller has a value of its own in g's register.
+template <void (*kFunction)()>
+void from_library() {
+  const gmp::ForeignCall call;
+  kFunction();
+}
+
 TEST(Switch, KeepsCalleeSavedRegisters) {
-  for (void (*const way)() : {yield, be_preempted, visit_g0}) {
+  for (void (*const way)() :
+       {from_library<yield>, from_library<be_preempted>, from_library<visit_g0>, from_library<read_clock>}) {
     run_in_order([&] {
       in_parallel(3, [&](int number) {
         const RegisterImage own = registers_in = random_image(number);
@@ -129,6 +139,43 @@ TEST(Switch, RunsCallbacksOnG0AndAlignsEveryStack) {
     });
     expect_on(g->m->g0);
     EXPECT_EQ(gmp::getg(), g);
+  });
+}
+
+TEST(Switch, GetgFollowsEveryChangeOfStack) {
+  static const auto expect_g0 = [] {
+    EXPECT_EQ(gmp::getg(), gmp::thread_g());
+    EXPECT_EQ(gmp::getg(), gmp::getg()->m->g0);
+  };
+  run_on(2, [] {
+    in_parallel(4, [](int /*number*/) {
+      const gmp::G* g = gmp::getg();
+      gmp::systemstack(expect_g0);
+      EXPECT_EQ(gmp::getg(), g);
+      gmp::mcall([](gmp::G* parked) {
+        expect_g0();
+        gmp::gosched_m(parked);
+      });
+      be_preempted();
+      EXPECT_EQ(gmp::getg(), g);
+      EXPECT_EQ(gmp::thread_g(), g);
+    });
+  });
+  EXPECT_EQ(gmp::thread_g(), nullptr);
+}
+
+TEST(Switch, RunGivesItsCallerEveryRegisterBack) {
+  const RegisterImage own = registers_in = random_image(7);
+  expect_registers(own, call_with_registers([] { run_on(2, yield); }));
+}
+
+TEST(Switch, ReadsTheClockOnAGoroutineAndOnG0) {
+  run_in_order([] {
+    std::array<std::int64_t, 4> times{gmp::nanotime(), gmp::nanotime1()};
+    gmp::systemstack([&] { times[2] = gmp::nanotime1(); });
+    times[3] = gmp::nanotime();
+    EXPECT_TRUE(std::ranges::is_sorted(times));
+    EXPECT_EQ(gmp::getg()->m->vdso_sp | gmp::getg()->m->vdso_pc, 0);
   });
 }
 

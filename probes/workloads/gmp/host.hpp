@@ -26,6 +26,7 @@ class GmpWorkload : public Workload {
   void host(const Environment& environment, const Driver& driver);
 
   void run(std::uint64_t rounds) final {
+    const gmp::ForeignCall from_driver;
     rounds_ += rounds;
     repeat(rounds);
   }
