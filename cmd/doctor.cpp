@@ -6,12 +6,15 @@
 #include <memory>
 
 #include "cmd/commands.hpp"
+#include "cmd/files.hpp"
 #include "cmd/output.hpp"
 #include "cmd/quantities.hpp"
 #include "cmd/status.hpp"
 #include "probes/collect/checkup.hpp"
 #include "probes/collect/counting.hpp"
+#include "probes/collect/stepping.hpp"
 #include "probes/instruments/machine/machine.hpp"
+#include "probes/instruments/process/interrupt.hpp"
 #include "probes/plan/plan.hpp"
 #include "results/model/measurement.hpp"
 #include "results/model/text.hpp"
@@ -20,12 +23,17 @@
 namespace cmd {
 namespace {
 
+namespace policy = probes::policy;
 using probes::Checkup;
+using probes::KnownAnswers;
 using results::Document;
 using results::Heading;
 using results::Text;
 using results::Tone;
 using Facts = std::map<std::string, std::string>;
+
+// Below this share of quiet batches, a run may have to wait for them.
+constexpr double kQuietEnough = 0.8;
 
 void add_machine(Document& document, int cpu, const Facts& facts) {
   document.emplace_back(Heading{"Machine"});
@@ -38,72 +46,77 @@ void add_machine(Document& document, int cpu, const Facts& facts) {
   }
 }
 
-void add_clock_and_noise(Document& document, const Checkup& checkup, const instruments::Clock& clock) {
+void add_clock_and_noise(Document& document, const Checkup& checkup) {
+  const instruments::Clock& clock = checkup.timings.clock;
   document.emplace_back(Heading{"Clock"});
   document.emplace_back(Text(fmt::format(
       "The counter runs at {:.1f} MHz and moves in steps of {:.2f} ns. A fenced read costs {:.1f} ns.",
       clock.hz / 1e6, clock.ns(clock.step_ticks), clock.ns(clock.read_ticks))));
-  if (checkup.core_hz) {
-    document.emplace_back(Text(fmt::format("The core ran at {:.2f} GHz.", *checkup.core_hz / 1e9)));
+  if (const auto hz = checkup.timings.core_hz()) {
+    document.emplace_back(Text(fmt::format("The core ran at {:.2f} GHz.", *hz / 1e9)));
   }
   document.emplace_back(Heading{"Noise"});
-  if (checkup.floor && checkup.quiet_share) {
+  if (checkup.floor) {
     document.emplace_back(Text(
         fmt::format("{:.0f}% of batches had the core to themselves. The quiet floor is {:.4f} cycles a nop.",
-                    100 * *checkup.quiet_share, *checkup.floor)));
+                    100 * checkup.timings.quiet_share(checkup.floor), *checkup.floor)));
   } else {
     document.emplace_back(Text("The core was never seen to be quiet.", Tone::warning));
   }
+  if (const probes::Total total = checkup.timings.standing(checkup.floor).total; total.is_quiet()) {
+    document.emplace_back(
+        Text(fmt::format("A channel switch came to {} cycles, within {}.",
+                         results::figure_text(total.mean.value), results::percent_text(total.margin()))));
+  }
 }
 
-void add_known_answers(Document& document, const std::optional<probes::KnownAnswers>& answers) {
-  document.emplace_back(
-      Heading{"Known answer: 300 more dependent cycles in one phase, as the stamps read them"});
+void add_known_answers(Document& document, const std::optional<KnownAnswers>& answers) {
+  document.emplace_back(Heading{fmt::format(
+      "Known answer: {} more dependent cycles in one phase, as the stamps read them", policy::kAddedCycles)});
   if (!answers) {
     document.emplace_back(
         Text("Undecided: too few batches ran on a quiet core. Try a longer --max-time.", Tone::warning));
     return;
   }
   results::Grid grid{{{"added to", results::Column::fixed}}, {}};
-  bool all_right = true;
-  for (int lengthened = 0; lengthened < probes::kCheckedPhases; ++lengthened) {
+
+  for (int lengthened = 0; lengthened < KnownAnswers::kPhases; ++lengthened) {
     const std::string title = std::string(results::kPhases[lengthened].title);
     grid.columns.emplace_back(title);
     std::vector<Text>& row = grid.rows.emplace_back(1, title);
-    for (int phase = 0; phase < probes::kCheckedPhases; ++phase) {
-      const bool right = probes::is_right(*answers, lengthened, phase);
-      row.emplace_back(fmt::format("{:+.1f}", (*answers)[lengthened][phase]),
+    for (int phase = 0; phase < KnownAnswers::kPhases; ++phase) {
+      const bool right = answers->is_right(lengthened, phase);
+      row.emplace_back(fmt::format("{:+.1f}", answers->moved(lengthened, phase)),
                        right ? Tone::plain : Tone::bad);
-      all_right &= right;
     }
   }
   document.emplace_back(std::move(grid));
+  const std::string demand =
+      fmt::format("{} within {:.0f}%, and no other moves by more than {} cycles", policy::kAddedCycles,
+                  100 * policy::kMostGainError, policy::kMostCrossTalk);
   document.emplace_back(
-      all_right
-          ? Text("Passed: each reads 300 within 3%, and moves no other by more than 2 cycles.", Tone::good)
-          : Text("Failed: each should read 300 within 3%, and move no other by more than 2 cycles. "
-                 "Trust the figures taken alone no further than this table allows.",
-                 Tone::bad));
+      answers->passed() ? Text(fmt::format("Passed: each reads {}.", demand), Tone::good)
+                        : Text(fmt::format("Failed: it is not so that each reads {}.", demand), Tone::bad));
 }
 
-void add_instruments(Document& document, const Checkup& checkup, int cpu) {
+void add_instruments(Document& document, const probes::Job& job) {
   const auto line = [&](std::string_view what, const std::optional<std::string>& problem) {
     document.emplace_back(Text(fmt::format("{}: {}", what, problem ? "no; " + *problem : "yes")));
   };
   document.emplace_back(Heading{"What can be measured"});
   const auto emulation = instruments::emulation();
   line("Times", emulation ? std::optional("this machine is emulated: " + *emulation) : std::nullopt);
-  line("Instruction counts", checkup.stepping_problem);
-  line("Hardware counters", probes::counters_problem(cpu));
+  line("Instruction counts", probes::stepping_problem(job));
+  line("Hardware counters", probes::counters_problem(job.cpus.front()));
 }
 
-void add_advice(Document& document, const Checkup& checkup, int cpu, Facts facts) {
+void add_advice(Document& document, const Checkup& checkup, const std::vector<int>& siblings, Facts facts) {
   std::vector<std::string> advice;
-  if (checkup.quiet_share.value_or(0) < 0.8) {
+  if (checkup.timings.quiet_share(checkup.floor) < kQuietEnough) {
     advice.emplace_back(
         "Other work shares this core. Stop it, try another CPU with --pin, or give `switch` a longer "
         "--max-time.");
-    if (const std::vector<int> siblings = instruments::siblings_of(cpu); !siblings.empty()) {
+    if (!siblings.empty()) {
       advice.push_back(fmt::format("Keep CPU {} idle: it is on the same core.", fmt::join(siblings, ",")));
     } else if (facts.contains("hypervisor") && facts["hypervisor"] != "none") {
       advice.emplace_back(
@@ -117,6 +130,13 @@ void add_advice(Document& document, const Checkup& checkup, int cpu, Facts facts
                     "holds it steadier.",
                     facts["governor"]));
   }
+  if (checkup.answers && !checkup.answers->passed()) {
+    advice.emplace_back(
+        "On this CPU one phase's length moves another's stamps. `switch` widens the intervals of the rdtsc "
+        "figures by "
+        "as much, and the total and the counts are not affected. `gmpbench doctor --record FILE` saves what "
+        "gmpbench's maintainers need to find the cause.");
+  }
   document.emplace_back(Heading{"What would improve the times"});
   document.insert(document.end(), advice.begin(), advice.end());
   if (advice.empty()) {
@@ -124,32 +144,67 @@ void add_advice(Document& document, const Checkup& checkup, int cpu, Facts facts
   }
 }
 
+void add_checkup(Document& document, const Checkup& checkup, const std::optional<std::string>& no_stamps) {
+  add_clock_and_noise(document, checkup);
+  if (no_stamps) {
+    document.insert(document.end(),
+                    {Heading{"Known answer"}, Text("Not run: " + *no_stamps + ".", Tone::warning)});
+  } else {
+    add_known_answers(document, checkup.answers);
+  }
+}
+
 struct Doctor {
   std::vector<std::string> pin;
+  std::string toolchain;
   std::string max_time = "10s";
+  std::string record;
+  std::string replay;
 
-  void run() const {
+  [[nodiscard]] Document replayed() const {
+    const std::string text = read_text(replay);
+    try {
+      const probes::Recording recording = probes::recording_of(text);
+      const Checkup checkup(recording);
+      Document document{Heading{"Recorded on"}, Text(results::printable(recording.machine))};
+      add_checkup(document, checkup,
+                  recording.known.empty() ? std::optional<std::string>("it was not recorded") : std::nullopt);
+      add_advice(document, checkup, {}, {});
+      return document;
+    } catch (const std::runtime_error& error) {
+      throw std::invalid_argument(fmt::format("cannot replay {}: {}", replay, error.what()));
+    }
+  }
+
+  [[nodiscard]] Document examined() const {
     probes::Wishes wishes;
     wishes.pin = parse_cpus("--pin", items_of("--pin", pin));
-    const probes::Job job = probes::make_plan(wishes, probes::resources_here()).jobs.front();
+    if (!toolchain.empty()) wishes.toolchains = {toolchain};
+    const probes::Plan plan = probes::make_plan(wishes, probes::resources_here());
     const std::chrono::nanoseconds limit = parse_duration("--max-time", max_time);
-    const Checkup checkup = [&] {
-      const Progress progress;
-      progress.show("checking the clock, the noise and the stamps");
-      return probes::check_up(job, limit);
-    }();
+    const auto emulation = instruments::emulation();
+    if (!record.empty()) {
+      if (emulation) throw std::runtime_error("there are no times to record under emulation: " + *emulation);
+      check_writable(record);
+    }
+    probes::catch_interrupts();
+    const Progress progress;
+    progress.show("checking the clock, the noise and the stamps");
+    probes::prepare_subjects(plan);
 
+    const probes::Job& job = plan.jobs.front();
     const int cpu = job.cpus.front();
     const Facts facts = instruments::machine_facts(cpu);
     Document document;
     add_machine(document, cpu, facts);
-    add_instruments(document, checkup, cpu);
-    if (checkup.clock) {
-      add_clock_and_noise(document, checkup, *checkup.clock);
-      add_known_answers(document, checkup.answers);
-      add_advice(document, checkup, cpu, facts);
-    }
-    print(results::terminal_text(document, wants_colour()));
+    add_instruments(document, job);
+    if (emulation) return document;
+    const probes::Recording recording = probes::record(job, limit);
+    if (!record.empty()) write_file(record, probes::text_of(recording));
+    const Checkup checkup(recording);
+    add_checkup(document, checkup, job.subject->lacks(probes::Probe::known_answer));
+    add_advice(document, checkup, instruments::siblings_of(cpu), facts);
+    return document;
   }
 };
 
@@ -159,10 +214,23 @@ void add_doctor(CLI::App& app) {
   const auto doctor = std::make_shared<Doctor>();
   CLI::App* command =
       app.add_subcommand("doctor", "Show what this machine can measure, how well, and how to improve it");
-  command->add_option("--pin", doctor->pin, "The CPU to check")->type_name("CPU")->allow_extra_args(false);
-  command->add_option("--max-time", doctor->max_time, "How long to wait for a quiet core (default 10s)")
-      ->type_name("DURATION");
-  command->callback([doctor] { doctor->run(); });
+  const auto replay =
+      command->add_option("--replay", doctor->replay, "Estimate a recording again")->type_name("FILE");
+  replay->excludes(
+      command->add_option("--record", doctor->record, "Also save the raw observations")->type_name("FILE"));
+  replay->excludes(command->add_option("--pin", doctor->pin, "The CPU to check")
+                       ->type_name("CPU")
+                       ->allow_extra_args(false));
+  replay->excludes(
+      command->add_option("--go", doctor->toolchain, "Check real Go's stamps, with this toolchain")
+          ->type_name("PATH"));
+  replay->excludes(
+      command->add_option("--max-time", doctor->max_time, "How long to wait for a quiet core (default 10s)")
+          ->type_name("DURATION"));
+  command->callback([doctor] {
+    print(results::terminal_text(doctor->replay.empty() ? doctor->examined() : doctor->replayed(),
+                                 wants_colour()));
+  });
 }
 
 }  // namespace cmd

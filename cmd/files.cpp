@@ -137,11 +137,12 @@ std::string read_all_bytes(int descriptor) {
   }
 }
 
-std::vector<results::Run> read_file(const std::string& path) {
+template <typename Parse>
+auto read_file(const std::string& path, Parse parse) {
   try {
     const Descriptor file(path == "-" ? dup(STDIN_FILENO)
                                       : open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
-    return results::read_runs(read_all_bytes(file.number()));
+    return parse(read_all_bytes(file.number()));
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(fmt::format("{} {}", path == "-" ? "standard input" : path, error.what()));
   }
@@ -152,9 +153,15 @@ std::vector<results::Run> read_file(const std::string& path) {
 std::vector<results::Run> read_results(std::span<const std::string> paths) {
   std::vector<results::Run> runs;
   for (const std::string& path : paths) {
-    for (results::Run& run : read_file(path)) runs.push_back(std::move(run));
+    for (results::Run& run :
+         read_file(path, [](const std::string& text) { return results::read_runs(text); }))
+      runs.push_back(std::move(run));
   }
   return results::without_copies(std::move(runs));
+}
+
+std::string read_text(const std::string& path) {
+  return read_file(path, [](std::string text) { return text; });
 }
 
 void check_writable(const std::string& path) {

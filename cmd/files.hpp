@@ -13,6 +13,9 @@ namespace cmd {
 // The runs stored in these files, each once; "-" is standard input. Throws std::invalid_argument.
 std::vector<results::Run> read_results(std::span<const std::string> paths);
 
+// The same for any other file.
+std::string read_text(const std::string& path);
+
 // Throws if write_file could not write `path`, and leaves nothing behind.
 void check_writable(const std::string& path);
 

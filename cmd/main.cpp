@@ -13,6 +13,7 @@
 
 #include "cmd/commands.hpp"
 #include "cmd/output.hpp"
+#include "probes/instruments/process/interrupt.hpp"
 #include "results/model/text.hpp"
 
 namespace {
@@ -96,6 +97,8 @@ ExitCode run_and_report(int argc, char** argv) {
     return code;
   } catch (const cmd::Exit& exit) {
     return fail(exit.code(), exit.what());
+  } catch (const probes::Interrupted& interrupted) {
+    return fail(ExitCode::interrupted, interrupted.what());
   } catch (const std::invalid_argument& error) {
     return fail(ExitCode::usage, error.what());
   } catch (const std::bad_alloc&) {

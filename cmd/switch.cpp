@@ -1,5 +1,6 @@
 // gmpbench switch: measures.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <memory>
@@ -39,7 +40,8 @@ std::string checked_label(const std::string& label) {
 
 struct Switch {
   List archs, runtimes, scenarios, goroutines, procs, buffers, working_sets, sleeps, pin, events, toolchains;
-  std::string max_time = "10s";
+  std::string min_time;
+  std::string max_time;
   std::string label;
   Output output;
 
@@ -69,9 +71,18 @@ struct Switch {
   void measure() {
     const probes::Plan plan = probes::make_plan(wishes(), probes::resources_here());
     const int cpu = plan.jobs.front().cpus.front();
+    using namespace std::chrono_literals;
+    const auto least =
+        min_time.empty() ? std::nullopt : std::optional(parse_duration("--min-time", min_time));
+    const std::chrono::nanoseconds most =
+        max_time.empty() ? std::max<std::chrono::nanoseconds>(10s, 2 * least.value_or(0s))
+                         : parse_duration("--max-time", max_time);
+    if (least && *least > most)
+      throw std::invalid_argument("--min-time is longer than --max-time; raise that, or leave it out");
     probes::Settings settings{probes::resolve_events(items_of("--events", events), cpu),
                               !events.empty(),
-                              parse_duration("--max-time", max_time),
+                              least,
+                              most,
                               checked_label(label),
                               {}};
     output.prepare();
@@ -96,12 +107,11 @@ struct Switch {
       outcome = probes::measure(plan.jobs, settings);
     }
     // With nothing finished, earlier results in the files are worth more than an empty run.
-    if (!outcome.run.rows.empty()) {
-      output.write({&outcome.run, 1});
-    }
-    if (outcome.failure) {
-      std::rethrow_exception(outcome.failure);
-    }
+    if (outcome.succeeded > 0) output.write({&outcome.run, 1});
+    const std::string failures = fmt::format("{}", fmt::join(outcome.failures, "\n"));
+    if (!outcome.run.complete)
+      throw Exit(ExitCode::interrupted, "interrupted" + (failures.empty() ? "" : "\n" + failures));
+    if (!failures.empty()) throw std::runtime_error(failures);
   }
 };
 
@@ -129,19 +139,17 @@ void add_switch(CLI::App& app) {
   list("--events", options->events, "LIST", "Performance counters, by their libpfm4 names");
   list("--go", options->toolchains, "[LABEL=]PATH", "A Go toolchain to measure; repeatable");
   command
+      ->add_option("--min-time", options->min_time,
+                   "How long to time each measurement at least; longer finds rarer slow paths")
+      ->type_name("DURATION");
+  command
       ->add_option("--max-time", options->max_time,
                    "How long to wait for a quiet core, for each measurement (default 10s)")
       ->type_name("DURATION");
   command->add_option("--label", options->label, "A name for this run (default: the CPU model)")
       ->type_name("TEXT");
   options->output.add_options(*command);
-  command->callback([options] {
-    try {
-      options->measure();
-    } catch (const probes::Interrupted& interrupted) {
-      throw Exit(ExitCode::interrupted, interrupted.what());
-    }
-  });
+  command->callback([options] { options->measure(); });
 }
 
 }  // namespace cmd

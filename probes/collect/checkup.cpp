@@ -1,99 +1,42 @@
 #include "probes/collect/checkup.hpp"
 
-#include <cmath>
+#include <fmt/format.h>
 
-#include "probes/collect/stepped_worker.hpp"
-#include "probes/collect/timing.hpp"
+#include "probes/collect/observations.hpp"
+#include "probes/collect/timed_job.hpp"
 #include "probes/instruments/machine/machine.hpp"
-#include "probes/instruments/stepper/tracee.hpp"
 
 namespace probes {
-namespace {
 
-using namespace std::chrono_literals;
-
-constexpr std::size_t kFewestQuietWorkers = 8;
-
-std::optional<std::string> stepping_problem(const Job& job) {
-  try {
-    SteppedWorker(job, 0, 0).next_switch();
-    return std::nullopt;
-  } catch (const instruments::CannotStep& error) {
-    return error.what();
+Recording record(const Job& job, std::chrono::nanoseconds max_time) {
+  const int cpu = job.cpus.front();
+  Bench bench(cpu);
+  Recording recording{fmt::format("{}, {}", instruments::native_arch(), instruments::cpu_model(cpu)),
+                      instruments::core_id(), bench.clock};
+  bench.recording = &recording;
+  Job on_one_cpu = job;
+  on_one_cpu.spare_cpus.clear();
+  TimedJob timed(on_one_cpu, bench, {policy::kFullEffort, max_time});
+  while (timed.take_turn()) {
   }
+  if (!job.subject->lacks(Probe::known_answer)) timed.run_known_answers();
+  return recording;
 }
 
-void add_noise(Checkup& checkup, std::span<const StampedWorker> workers, const Filter& filter,
-               double clock_hz) {
-  std::vector<double> ticks_per_cycle;
-  double quiet = 0;
-  for (const StampedWorker& worker : workers) {
-    for (const Series::Entry& entry : worker.series.entries()) {
-      ticks_per_cycle.push_back(entry.ticks_per_cycle);
-      quiet += filter.is_quiet(entry) ? 1 : 0;
+Checkup::Checkup(const Recording& recording) : timings{{}, recording.clock} {
+  QuietFloor levels(highest_quiet_floor(recording.core));
+  std::vector<StampedWorker> known;
+  const auto take_in = [&](const std::vector<std::string>& outputs, auto& workers, auto worker_of) {
+    for (const std::string& output : outputs) {
+      levels.add(
+          workers.emplace_back(worker_of(protocol::Records(output), recording.clock, 1)).series.checks());
     }
-  }
-  checkup.core_hz = clock_hz / results::median(ticks_per_cycle);
-  if (checkup.floor) {
-    checkup.quiet_share = quiet / ticks_per_cycle.size();
-  }
-}
-
-}  // namespace
-
-std::optional<KnownAnswers> known_answers(std::span<const StampedWorker> workers,
-                                          const instruments::Clock& clock, const Filter& filter) {
-  KnownAnswers answers{};
-  for (int lengthened = 0; lengthened < kCheckedPhases; ++lengthened) {
-    // Each worker is compared with itself, so that its address layout cancels.
-    std::array<std::vector<double>, kCheckedPhases> moves;
-    for (const StampedWorker& worker : workers) {
-      const AloneByPhase shorter = alone_of({&worker, 1}, clock, filter);
-      const AloneByPhase longer = alone_of({&worker, 1}, clock, filter, span_of(Phase(lengthened)));
-      for (int phase = 0; phase < kCheckedPhases; ++phase) {
-        if (!shorter[phase].cycles.empty() && !longer[phase].cycles.empty()) {
-          moves[phase].push_back(longer[phase].cycles.front() - shorter[phase].cycles.front());
-        }
-      }
-    }
-    for (int phase = 0; phase < kCheckedPhases; ++phase) {
-      if (moves[phase].size() < kFewestQuietWorkers) {
-        return std::nullopt;
-      }
-      answers[lengthened][phase] = results::trimmed_estimate(moves[phase]).value;
-    }
-  }
-  return answers;
-}
-
-bool is_right(const KnownAnswers& answers, int lengthened, int phase) {
-  const double moved = answers[lengthened][phase];
-  return lengthened == phase ? std::abs(moved - kAddedCycles) <= 0.03 * kAddedCycles : std::abs(moved) <= 2;
-}
-
-Checkup check_up(const Job& job, std::chrono::nanoseconds max_time) {
-  Checkup checkup;
-  checkup.stepping_problem = stepping_problem(job);
-  if (instruments::emulation()) {
-    return checkup;
-  }
-  instruments::pin_to(job.cpus);
-  const instruments::Clock clock = checkup.clock.emplace(instruments::calibrate_clock());
-
-  QuietFloor floor(instruments::highest_quiet_floor());
-  std::vector<StampedWorker> workers;
-  const auto start = std::chrono::steady_clock::now();
-  std::chrono::nanoseconds spent{0};
-  do {
-    for (std::size_t count = 0; count < kFewestQuietWorkers; ++count) {
-      floor.add(workers.emplace_back(run_stamped_worker(job, clock, true)).series.checks());
-    }
-    checkup.floor = floor.level();
-    checkup.answers = known_answers(workers, clock, filter_for(job, checkup.floor));
-    spent = std::chrono::steady_clock::now() - start;
-  } while (spent < max_time && (spent < 1500ms || !checkup.answers));
-  add_noise(checkup, workers, filter_for(job, checkup.floor), clock.hz);
-  return checkup;
+  };
+  take_in(recording.timed, timings.timed, timed_worker_of);
+  take_in(recording.stamped, timings.stamped, stamped_worker_of);
+  take_in(recording.known, known, stamped_worker_of);
+  floor = levels.level();
+  answers = KnownAnswers::of(known, timings.conditions(floor));
 }
 
 }  // namespace probes

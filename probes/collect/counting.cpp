@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
+
 #include <map>
 #include <stdexcept>
 
@@ -31,12 +31,16 @@ constexpr std::array kDefaultEvents{"cycles", "instructions", "branch-misses", "
 // A hybrid CPU's events can be tried out only on their own kind of core.
 template <typename Work>
 auto on_cpu(int cpu, const Work& work) {
-  return std::async(std::launch::async,
-                    [&] {
-                      instruments::pin_to({&cpu, 1});
-                      return work();
-                    })
-      .get();
+  const std::vector<int> before = instruments::allowed_cpus();
+  instruments::pin_to({&cpu, 1});
+  try {
+    auto result = work();
+    instruments::pin_to(before);
+    return result;
+  } catch (...) {
+    instruments::pin_to(before);
+    throw;
+  }
 }
 
 std::string metric_of(const std::string& event) { return "perf:" + event; }

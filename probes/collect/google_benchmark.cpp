@@ -9,6 +9,7 @@
 #include <optional>
 #include <stdexcept>
 
+#include "probes/instruments/clock/batches.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/plan.hpp"
 #include "probes/workloads/catalog.hpp"
@@ -20,21 +21,20 @@ using namespace std::chrono_literals;
 using workloads::Scenario;
 using workloads::Sizes;
 
+// Long enough that the library's own work between stretches is lost in it.
+constexpr std::chrono::nanoseconds kStretch = 50us;
+
 struct Stretch {
   std::uint64_t rounds = 1;
   std::uint64_t units = 0;
 };
 
 Stretch find_stretch(workloads::Workload& workload) {
-  for (Stretch stretch;; stretch.rounds *= 2) {
-    const std::uint64_t before = workload.units();
-    const auto start = std::chrono::steady_clock::now();
-    workload.run(stretch.rounds);
-    stretch.units = workload.units() - before;
-    if (stretch.units >= 256 || (stretch.units > 0 && std::chrono::steady_clock::now() - start > 1ms)) {
-      return stretch;
-    }
-  }
+  const std::uint64_t rounds =
+      instruments::rounds_lasting<instruments::SystemClock>(kStretch.count(), workload);
+  const std::uint64_t before = workload.units();
+  workload.run(rounds);
+  return {rounds, std::max<std::uint64_t>(1, workload.units() - before)};
 }
 
 // Work comes in whole rounds, and an iteration is only a part of one. So iterations are claimed a stretch at

@@ -26,10 +26,15 @@ std::chrono::seconds patience_for(const Job& job) {
                               job.scenario->memory(job.sizes) / kBytesASecond);
 }
 
+std::string worker_output(const Job& job, const std::filesystem::path& program,
+                          const std::vector<std::string>& arguments) {
+  instruments::pin_to(job.cpus);
+  return Process(job_command(job, program, arguments), patience_for(job)).finish();
+}
+
 protocol::Records run_worker(const Job& job, const std::filesystem::path& program,
                              const std::vector<std::string>& arguments) {
-  instruments::pin_to(job.cpus);
-  return protocol::Records(Process(job_command(job, program, arguments), patience_for(job)).finish());
+  return protocol::Records(worker_output(job, program, arguments));
 }
 
 }  // namespace probes

@@ -20,6 +20,8 @@ Command job_command(const Job& job, const std::filesystem::path& program,
 std::chrono::seconds patience_for(const Job& job);
 
 // Runs one worker to its end. The caller stays confined to the job's CPUs, which a Go worker must inherit.
+std::string worker_output(const Job& job, const std::filesystem::path& program,
+                          const std::vector<std::string>& arguments);
 protocol::Records run_worker(const Job& job, const std::filesystem::path& program,
                              const std::vector<std::string>& arguments);
 

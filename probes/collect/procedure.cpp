@@ -1,28 +1,28 @@
 #include "probes/collect/procedure.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <list>
 #include <map>
-#include <random>
-#include <set>
 
-#include "build_facts.hpp"
 #include "probes/collect/counting.hpp"
-#include "probes/collect/lr_save.hpp"
+#include "probes/collect/launch.hpp"
+#include "probes/collect/run_record.hpp"
+#include "probes/collect/side_jobs.hpp"
 #include "probes/collect/stepping.hpp"
-#include "probes/collect/timed_job.hpp"
+#include "probes/collect/timing.hpp"
 #include "probes/instruments/machine/machine.hpp"
+#include "probes/instruments/process/interrupt.hpp"
 
 namespace probes {
 namespace {
 
 struct Measurement {
-  const Job* job = nullptr;
-  std::optional<TimedJob> timing;
-  std::vector<Figure> figures;  // all but those of `timing`
+  const Job& job;
+  std::optional<TimedJob> timing = {};
+  Figures figures = {};      // all but those of `timing`
+  std::string failure = {};  // what ended it
 };
 
 std::optional<std::string> emulation_of(const Job& job) {
@@ -30,37 +30,59 @@ std::optional<std::string> emulation_of(const Job& job) {
                                                            : "it runs under qemu-user";
 }
 
+bool moves_lr(const Job& job) {
+  return job.subject->arch() == "arm64" && job.subject->marks_lr_moves() && job.has_phases();
+}
+
+// The time is that of one switch, whatever the job's own unit of work.
+Figures lr_save_figures(const std::function<Reading(const Metric&)>& reading_of) {
+  Figures figures;
+  for (const Metric& metric : {metrics::alone_ns, metrics::alone_cycles}) {
+    figures.emplace_back(kLrSave, metric, "difference", reading_of(metric)).per = "switch";
+  }
+  return figures;
+}
+
+Budget budget_for(std::size_t jobs, const Settings& settings) {
+  Budget budget{jobs > policy::kMostFullJobs ? policy::kSurveyEffort : policy::kFullEffort,
+                settings.max_time};
+  budget.effort.least_time = settings.min_time.value_or(budget.effort.least_time);
+  return budget;
+}
+
 class Procedure {
  public:
-  Procedure(std::span<const Job> jobs, const Settings& settings) : jobs_(jobs), settings_(settings) {}
+  Procedure(std::span<const Job> jobs, const Settings& settings)
+      : jobs_(jobs), settings_(settings), budget_(budget_for(jobs.size(), settings)) {}
 
   void run() {
     for (auto rest = jobs_; !rest.empty();) {
       const auto end = std::ranges::find_if(rest, [&](const Job& job) {
         return job.scenario->name != rest.front().scenario->name || job.sizes != rest.front().sizes;
       });
-      std::vector<Measurement> group;
-      for (const Job& job : std::span(rest.begin(), end)) {
-        group.push_back(count(job));
-      }
+      std::list<Measurement> group;
+      for (const Job& job : std::span(rest.begin(), end))
+        attempt(group.emplace_back(Measurement{job}), &Procedure::begin);
       time_interleaved(group);
-      std::ranges::move(group, std::back_inserter(finished_));
+      for (Measurement& one : group) attempt(one, &Procedure::measure_beside);
+      finished_.splice(finished_.end(), group);
       rest = {end, rest.end()};
     }
   }
 
   // The times are worked out last, since a later job may have found a lower floor.
-  [[nodiscard]] results::Run record() {
-    results::Run run;
-    run.complete = finished_.size() == jobs_.size();
-    run.tool = {{"version", kVersion}, {"compiler", kCompiler}, {"flags", kFlags}};
-    run.machine = machine_facts();
-    const std::string run_id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:06x}", fmt::gmtime(std::time(nullptr)),
-                                           std::random_device()() & 0xffffff);
-    for (const Measurement& measurement : finished_) {
-      add_rows(run.rows, run_id, measurement);
+  [[nodiscard]] Outcome outcome() const {
+    Outcome outcome{empty_run(jobs_, bench_ ? bench_->cpus_used : std::set<int>(), cpus_allowed_), 0, {}};
+    outcome.run.complete = finished_.size() == jobs_.size();
+    const std::string run_id = new_run_id();
+    for (const Measurement& one : finished_) {
+      std::ranges::move(rows_of(one.job, figures_of(one), run_id, settings_.label,
+                                one.timing ? one.timing->own_floor() : std::nullopt),
+                        std::back_inserter(outcome.run.rows));
+      one.failure.empty() ? void(++outcome.succeeded) : outcome.failures.push_back(one.failure);
     }
-    return run;
+    if (bench_) add_timing_facts(outcome.run.machine, *bench_);
+    return outcome;
   }
 
  private:
@@ -69,156 +91,152 @@ class Procedure {
         fmt::format("[{}/{}] {}: {}", &job - jobs_.data() + 1, jobs_.size(), job.description(), activity));
   }
 
-  // A Go program has its own copy of the quiet check, aligned otherwise, and so its own floor.
-  QuietFloor& floor_of(const Job& job) {
-    return floors_.try_emplace(job.subject.get(), instruments::highest_quiet_floor()).first->second;
+  // A failure ends this measurement only. Returns whether there is more for `step` to do.
+  bool attempt(Measurement& one, bool (Procedure::*step)(Measurement&)) {
+    try {
+      return one.failure.empty() && (this->*step)(one);
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      const std::string job = one.job.description();
+      one.failure = error.what();
+      if (one.failure.find(job) == std::string::npos) one.failure = job + ": " + one.failure;
+      one.timing.reset();
+      return false;
+    }
   }
 
-  Measurement count(const Job& job) {
-    Measurement measurement;
-    measurement.job = &job;
+  Bench& bench(const Job& job) { return bench_ ? *bench_ : bench_.emplace(job.cpus.front()); }
+
+  bool begin(Measurement& one) {
+    const Job& job = one.job;
     report(job, "counting instructions");
-    measurement.figures = count_instructions(job);
+    one.figures = count_instructions(job);
     if (settings_.events_requested || (!settings_.events.empty() && !runs_under_qemu(job.subject->arch()))) {
       report(job, "counting events");
-      append(measurement.figures, count_events(job, settings_.events));
+      append(one.figures, count_events(job, settings_.events));
     }
-    const bool moves_lr = job.subject->arch() == "arm64" && job.subject->marks_lr_moves() && job.has_phases();
-    if (const std::optional<std::string> why = emulation_of(job)) {
-      run_worker(job, job.program(Probe::none),
-                 {"mode=run", "rounds=4"});  // a stepped worker never gets to check its outcome
-      const std::string reason = "no time is shown under emulation: " + *why;
-      append(measurement.figures, absent_times(job, Reading::emulated(reason)));
-      append(measurement.figures,
-             moves_lr ? absent_lr_save(Reading::emulated(reason)) : std::vector<Figure>());
-      return measurement;
+    if (emulation_of(job)) {
+      // A stepped worker never gets to check its outcome.
+      run_worker(job, job.program(Probe::none), {"mode=run", "rounds=4"});
+    } else {
+      one.timing.emplace(job, bench(job), budget_);
     }
-    if (!clock_) {
-      instruments::pin_to(std::span(job.cpus).first(1));
-      clock_ = instruments::calibrate_clock();
-    }
-    measurement.timing.emplace(job, *clock_);
-    if (moves_lr) {
-      report(job, "timing the LR save");
-      lr_save_ = lr_save_.empty() ? time_lr_save(job, *clock_, floor_of(job)) : lr_save_;
-      append(measurement.figures, lr_save_);
-    }
-    return measurement;
+    return false;
   }
 
-  void time_interleaved(std::vector<Measurement>& group) {
-    const Effort effort = jobs_.size() > 4 ? Effort::survey : Effort::full;
-    const auto has_time = [&](const Measurement& one) {
-      return one.timing && one.timing->has_time(settings_.max_time);
-    };
-    const auto wants_more = [&](const Measurement& one) {
-      return has_time(one) && one.timing->wants_more(floor_of(*one.job), effort);
-    };
-    for (int turn = 1; turn <= 2 || std::ranges::any_of(group, wants_more); ++turn) {
-      for (Measurement& one : group) {
-        if (has_time(one)) {
-          report(*one.job, fmt::format("timing, turn {}", turn));
-          one.timing->take_turn(floor_of(*one.job), settings_.max_time);
-        }
-      }
-    }
+  bool take_turn(Measurement& one) {
+    report(one.job, fmt::format("timing, {:.0f} s so far",
+                                std::chrono::duration<double>(one.timing.value().time_spent()).count()));
+    return one.timing.value().take_turn();
+  }
+
+  // The job that has had the least time goes next, so that drift affects them alike.
+  void time_interleaved(std::list<Measurement>& group) {
+    std::vector<Measurement*> going;
     for (Measurement& one : group) {
-      if (one.timing) {
-        one.timing->weigh_goroutines();
+      if (one.timing) going.push_back(&one);
+    }
+    while (!going.empty()) {
+      const auto next =
+          std::ranges::min_element(going, {}, [](Measurement* one) { return one->timing->time_spent(); });
+      if (!attempt(**next, &Procedure::take_turn)) going.erase(next);
+    }
+  }
+
+  bool measure_beside(Measurement& one) {
+    if (!one.timing) return false;
+    const Job& job = one.job;
+    if (!one.timing->timings().stamped.empty() && !job.subject->lacks(Probe::known_answer) &&
+        !answers_of(job)) {
+      report(job, "checking the stamps");
+      // Where the job itself was not quiet, waiting for a quiet check would gain nothing.
+      const bool quiet = one.timing->timings().standing(bench(job).floor.level()).enough_stamped;
+      std::ranges::move(
+          run_known_answers(job, bench(job),
+                            {budget_.effort, quiet ? budget_.max_time : std::chrono::seconds(0)}),
+          std::back_inserter(known_[job.subject.get()]));
+    }
+    if (moves_lr(job) && lr_layouts_.empty()) {
+      report(job, "timing the LR save");
+      lr_layouts_ = run_lr_layouts(job, bench(job));
+    }
+    if (const auto weight = weigh_goroutines(job, one.timing->resident_bytes()))
+      one.figures.push_back(*weight);
+    return false;
+  }
+
+  [[nodiscard]] Conditions on_one_p() const {
+    return Timings{{}, bench_.value().clock}.conditions(bench_.value().floor.level());
+  }
+
+  [[nodiscard]] std::optional<KnownAnswers> answers_of(const Job& job) const {
+    const auto found = known_.find(job.subject.get());
+    return found == known_.end() ? std::nullopt : KnownAnswers::of(found->second, on_one_p());
+  }
+
+  [[nodiscard]] Figures figures_of(const Measurement& one) const {
+    const Job& job = one.job;
+    const Reading absence =
+        !one.failure.empty()
+            ? Reading::unavailable(one.failure)
+            : Reading::emulated("no time is shown under emulation: " + emulation_of(job).value_or(""));
+    Figures figures = one.timing
+                          ? time_figures(one.timing->timings(), bench_.value().floor.level(), answers_of(job))
+                          : absent_times(shape_of(job), absence);
+    // Whatever else was counted, it was of a scenario that then went wrong.
+    if (!one.failure.empty()) {
+      figures.emplace_back(kTotal, metrics::instructions, "stepped", absence);
+      figures.emplace_back(kTotal, metrics::locked_ops, "stepped", absence);
+      return figures;
+    }
+    append(figures, one.figures);
+    if (moves_lr(job)) {
+      append(figures, lr_save_figures([&](const Metric& metric) {
+               return one.timing ? lr_save_reading(metric, lr_layouts_, on_one_p()) : absence;
+             }));
+    }
+    return figures;
+  }
+
+  void add_timing_facts(results::Facts& facts, const Bench& bench) const {
+    facts["clock_hz"] = bench.clock.hz;
+    facts["clock_step_ns"] = bench.clock.ns(bench.clock.step_ticks);
+    facts["clock_read_ns"] = bench.clock.ns(bench.clock.read_ticks);
+    const std::optional<double> floor = bench.floor.level();
+    if (floor) facts["quiet_floor"] = *floor;
+    std::vector<double> speeds;
+    std::vector<double> quiet_shares;
+    for (const Measurement& one : finished_) {
+      if (const auto hz = one.timing ? one.timing->timings().core_hz() : std::nullopt) {
+        speeds.push_back(*hz);
+        quiet_shares.push_back(one.timing->timings().quiet_share(floor));
       }
     }
-  }
-
-  void add_rows(std::vector<results::Row>& rows, const std::string& run_id, const Measurement& measurement) {
-    const Job& job = *measurement.job;
-    const std::string cpu_model = job.subject->arch() == instruments::native_arch()
-                                      ? instruments::cpu_model(job.cpus.front())
-                                      : "qemu-user";
-    const std::string& label = !job.subject->label().empty() ? job.subject->label()
-                               : !settings_.label.empty()    ? settings_.label
-                                                             : cpu_model;
-    std::vector<Figure> figures =
-        measurement.timing ? measurement.timing->figures(floor_of(job)) : std::vector<Figure>();
-    append(figures, measurement.figures);
-    for (const Figure& figure : figures) {
-      const std::string per(figure.metric == "resident_bytes" ? "goroutine" : job.per());
-      rows.push_back({run_id, label, job.subject->arch(), cpu_model, std::string(job.subject->runtime().name),
-                      job.subject->version(), std::string(job.scenario->name), job.sizes.goroutines,
-                      job.sizes.procs, job.sizes.buffer, job.sizes.working_set,
-                      std::string(name_of(figure.phase)), figure.metric, figure.reading, per, figure.method});
-      rows.back().calls = figure.calls;
-    }
-  }
-
-  results::Facts machine_facts() {
-    const int cpu = jobs_.front().cpus.front();
-    std::set<int> pinned = {cpu};
-    for (const Measurement& one : finished_) {
-      pinned.insert(one.job->cpus.begin(), one.job->cpus.end());
-      if (one.timing) {
-        pinned.insert(one.timing->cpus_used().begin(), one.timing->cpus_used().end());
-      }
-    }
-    results::Facts facts = {{"arch", std::string(instruments::native_arch())},
-                            {"cpu_model", instruments::cpu_model(cpu)},
-                            {"cpus_allowed", static_cast<double>(cpus_allowed_)},
-                            {"pinned_cpus", fmt::format("{}", fmt::join(pinned, ","))},
-                            {"emulated", instruments::emulation().has_value()}};
-    for (const auto& [name, text] : instruments::machine_facts(cpu)) {
-      facts[name] = text;
-    }
-    if (clock_) {
-      add_timing_facts(facts, *clock_);
-    }
-    return facts;
-  }
-
-  void add_timing_facts(results::Facts& facts, const instruments::Clock& clock) {
-    facts["clock_hz"] = clock.hz;
-    facts["clock_step_ns"] = clock.ns(clock.step_ticks);
-    facts["clock_read_ns"] = clock.ns(clock.read_ticks);
-    if (const auto floor = floors_.empty() ? std::nullopt : floors_.begin()->second.level()) {
-      facts["quiet_floor"] = *floor;
-    }
-    std::vector<double> hertz;
-    double kept = 0;
-    double batches = 0;
-    for (const Measurement& one : finished_) {
-      const Totals totals = one.timing ? one.timing->totals(floor_of(*one.job)) : Totals();
-      std::ranges::transform(totals.cycles, totals.ns, std::back_inserter(hertz),
-                             [](double cycles, double ns) { return cycles / ns * 1e9; });
-      kept += totals.kept_batches;
-      batches += totals.batches;
-    }
-    if (!hertz.empty()) {
-      facts["core_hz"] = results::median(hertz);
-    }
-    if (batches > 0) {
-      facts["kept_share"] = kept / batches;
-    }
+    if (speeds.empty()) return;
+    facts["core_hz"] = results::median(speeds);
+    facts["kept_share"] = results::mean(quiet_shares);
   }
 
   std::span<const Job> jobs_;
   const Settings& settings_;
+  Budget budget_;
   std::size_t cpus_allowed_ = instruments::allowed_cpus().size();  // before any pinning
-  std::optional<instruments::Clock> clock_;
-  std::map<const Subject*, QuietFloor> floors_;
-  std::vector<Figure> lr_save_;
-  std::vector<Measurement> finished_;
+  std::optional<Bench> bench_;
+  std::map<const Subject*, std::vector<StampedWorker>> known_;
+  std::vector<LrLayout> lr_layouts_;
+  std::list<Measurement> finished_;
 };
 
 }  // namespace
 
 Outcome measure(std::span<const Job> jobs, const Settings& settings) {
   Procedure procedure(jobs, settings);
-  Outcome outcome;
   try {
     procedure.run();
-  } catch (const std::exception&) {
-    outcome.failure = std::current_exception();
+  } catch (const Interrupted&) {  // the outcome is then incomplete
   }
-  outcome.run = procedure.record();
-  return outcome;
+  return procedure.outcome();
 }
 
 }  // namespace probes

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <chrono>
-#include <exception>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,14 +16,17 @@ namespace probes {
 struct Settings {
   std::vector<std::string> events;  // as resolve_events gives them
   bool events_requested = false;
-  std::chrono::nanoseconds max_time{};  // for timing one job
-  std::string label;                    // empty for the CPU model
+  // For timing one job. With no least time, it depends on how many jobs there are.
+  std::optional<std::chrono::nanoseconds> min_time;
+  std::chrono::nanoseconds max_time{};
+  std::string label;  // empty for the CPU model
   std::function<void(const std::string&)> progress;
 };
 
 struct Outcome {
-  results::Run run;            // the finished measurements
-  std::exception_ptr failure;  // what ended the run early: Interrupted, or a worker's error
+  results::Run run;                   // incomplete if it was interrupted
+  std::size_t succeeded = 0;          // measurements
+  std::vector<std::string> failures;  // of the others, whose rows are `unavailable`
 };
 
 // Neighbouring jobs with one scenario and one set of sizes are interleaved.

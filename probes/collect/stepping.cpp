@@ -142,6 +142,15 @@ Figures count_instructions(const Job& job) {
   return figures;
 }
 
+std::optional<std::string> stepping_problem(const Job& job) {
+  try {
+    SteppedWorker(job, 0, 0).next_switch();
+    return std::nullopt;
+  } catch (const CannotStep& error) {
+    return error.what();
+  }
+}
+
 double switches_per_unit(const Job& job, std::uint64_t rounds) {
   SteppedWorker worker(job, rounds, 2);
   const Stretch stretch = differences(worker, 2).front();

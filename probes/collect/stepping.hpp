@@ -12,6 +12,9 @@ namespace probes {
 // not possible they are `unavailable`.
 std::vector<Figure> count_instructions(const Job& job);
 
+// Why this machine cannot step the job, found by trying.
+std::optional<std::string> stepping_problem(const Job& job);
+
 // The switches that stepping sees for each unit that the workload counts. Throws instruments::CannotStep.
 double switches_per_unit(const Job& job, std::uint64_t rounds);
 

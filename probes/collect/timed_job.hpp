@@ -1,4 +1,4 @@
-// One job's workers, run turn by turn so that jobs can be interleaved, and the figures that they give.
+// Runs one job's timing workers, one a turn so that jobs can be interleaved, and keeps what they observe.
 #pragma once
 
 #include <chrono>
@@ -6,52 +6,55 @@
 #include <set>
 #include <vector>
 
-#include "probes/collect/stamping.hpp"
-#include "probes/collect/timing.hpp"
+#include "probes/collect/recording.hpp"
+#include "probes/collect/sampling.hpp"
+#include "probes/estimate/floor.hpp"
+#include "probes/estimate/timings.hpp"
 
 namespace probes {
 
-// A survey of many jobs trades a little precision for time.
-enum class Effort { full, survey };
+// What the jobs of one run share.
+struct Bench {
+  // Calibrates the clock on this CPU.
+  explicit Bench(int cpu);
+
+  instruments::Clock clock;
+  QuietFloor floor;
+  std::set<int> cpus_used;
+  Recording* recording = nullptr;  // if set, it gets each worker's output
+};
 
 class TimedJob {
  public:
-  TimedJob(Job job, const instruments::Clock& clock);
+  TimedJob(Job job, Bench& bench, const Budget& budget);
 
-  // Runs a few fresh workers, and adds their quiet checks to the floor. After one that was not quiet, the
-  // next runs on a spare CPU.
-  void take_turn(QuietFloor& floor, std::chrono::nanoseconds max_time);
+  // Runs the worker that the stopping rule asks for. False if it asks for none.
+  bool take_turn();
 
-  // Turns are wanted for the usual time, and then until enough workers were quiet and agree.
-  [[nodiscard]] bool wants_more(const QuietFloor& floor, Effort effort) const;
-  [[nodiscard]] bool has_time(std::chrono::nanoseconds max_time) const;
+  // Runs the known-answer workers of the job's subject, until enough were quiet or the time is up.
+  std::vector<StampedWorker> run_known_answers();
 
-  // Runs one more worker where goroutines are many enough to weigh.
-  void weigh_goroutines();
-
-  [[nodiscard]] const std::set<int>& cpus_used() const { return cpus_used_; }
-  [[nodiscard]] Totals totals(const QuietFloor& floor) const;
-  [[nodiscard]] std::vector<Figure> figures(const QuietFloor& floor) const;
+  [[nodiscard]] std::chrono::nanoseconds time_spent() const { return spent_.time; }
+  [[nodiscard]] const Timings& timings() const { return timings_; }
+  [[nodiscard]] const std::vector<double>& resident_bytes() const { return resident_bytes_; }
+  // The floor by this job's checks alone.
+  [[nodiscard]] std::optional<double> own_floor() const { return own_floor_.level(); }
 
  private:
-  void move_on();
-  [[nodiscard]] bool has_stamps() const;
-  [[nodiscard]] bool has_enough(std::size_t quiet_workers, std::size_t workers) const;
-  void add_shares(std::vector<Figure>& figures, const Figure& total, const Filter& filter) const;
-  void add_alone(std::vector<Figure>& figures, const Filter& filter) const;
+  void time(bool is_watch);
+  StampedWorker stamp(Probe probe);
+  // After a worker that was not quiet, the next runs on a spare CPU.
+  void take_in(const Series& series);
 
   Job job_;
-  instruments::Clock clock_;
-  Borders borders_;
-  std::vector<TimedWorker> timed_;
-  std::vector<StampedWorker> stamped_;
-  std::optional<Figure> resident_;
-  std::set<int> cpus_used_;
-  std::size_t turns_ = 0;
-  std::chrono::nanoseconds spent_{0};
+  Bench& bench_;
+  Budget budget_;
+  Spent spent_;
+  Sampling sampling_;
+  Timings timings_;
+  QuietFloor own_floor_;
+  std::uint64_t rounds_ = 0;  // the first worker's, so that all batches are alike
+  std::vector<double> resident_bytes_;
 };
-
-// The rows that TimedJob would give, all absent.
-std::vector<Figure> absent_times(const Job& job, const Reading& absence);
 
 }  // namespace probes

@@ -1,58 +1,30 @@
-// The total: short batches of the probe-free path, in many fresh processes.
+// Runs one timing worker. What comes back is its output, with what it was asked to do in front.
 #pragma once
 
-#include <optional>
-#include <span>
+#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "probes/collect/launch.hpp"
-#include "probes/estimate/figure.hpp"
-#include "probes/estimate/quiet.hpp"
+#include "probes/estimate/shape.hpp"
 #include "probes/instruments/clock/clock.hpp"
-#include "probes/instruments/sampler/sampler.hpp"
 #include "probes/plan/job.hpp"
+#include "probes/workers/protocol.hpp"
 
 namespace probes {
 
-// Sizes batches and gauges so that the counter's step is a small part of each.
-instruments::BatchPlan batch_plan(const instruments::Clock& clock, std::uint64_t procs);
+Shape shape_of(const Job& job);
 
-// The worker's arguments for a series of about 12 ms, longer where the batches are.
-std::vector<std::string> series_arguments(const instruments::Clock& clock,
-                                          const instruments::BatchPlan& plan);
-Series series_of(const protocol::Records& records, const protocol::Table<instruments::Batch>& table,
-                 const instruments::BatchPlan& plan);
-
-// Until a floor has been found, no batch is quiet.
-Filter filter_for(const Job& job, std::optional<double> floor);
-
-struct TimedWorker {
-  Series timed;
-  Series spare;  // gauges with no work between them
-  Series sampled;
-  std::vector<instruments::Sample> samples;
-  int sampler_error = 0;
-  std::optional<double> late_ns;  // in all
-  std::optional<double> resident_bytes;
+struct TimedOrder {
+  std::filesystem::path program;
+  protocol::Role role = {};
+  std::uint64_t rounds = 0;  // in a batch; 0 has the worker find them
+  double watch_ns = 0;
+  std::vector<std::string> sampling = {"sample_period_ns=0", "most_samples=0"};
 };
 
-TimedWorker run_timed_worker(const Job& job, const instruments::Clock& clock, bool with_samples,
-                             const std::filesystem::path& program);
+std::string run_timed_worker(const Job& job, const instruments::Clock& clock, const TimedOrder& order);
 
-// The cost of a unit of work, one number for each worker that kept enough batches.
-struct Totals {
-  std::vector<double> ns;
-  std::vector<double> cycles;
-  std::size_t kept_batches = 0;
-  std::size_t batches = 0;
-};
-Totals totals_of(std::span<const TimedWorker> workers, const instruments::Clock& clock, const Filter& filter);
-
-// unfiltered_ns and, where the scenario has timers, late_ns.
-std::vector<Figure> unfiltered_figures(std::span<const TimedWorker> workers, const instruments::Clock& clock);
-
-// What each goroutine adds to the memory of the scenario's smallest size, where enough are added to tell.
-std::optional<Figure> resident_figure(const Job& job, std::span<const TimedWorker> workers);
+// `probe` is stamps or known_answer.
+std::string run_stamped_worker(const Job& job, const instruments::Clock& clock, Probe probe);
 
 }  // namespace probes

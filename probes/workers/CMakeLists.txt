@@ -15,14 +15,14 @@ endfunction()
 
 # What every worker that hosts a scenario needs, except a variant of the switch.
 add_library(worker_request STATIC request.cpp)
-target_link_libraries(worker_request PUBLIC machine catalog)
+target_link_libraries(worker_request PUBLIC clock machine catalog)
 
-add_library(worker_plain OBJECT plain.cpp)
-target_link_libraries(worker_plain PUBLIC worker_request clock sampler)
+add_library(worker_plain OBJECT plain.cpp sampled.cpp)
+target_link_libraries(worker_plain PUBLIC worker_request sampler)
 gmpbench_worker(plain LIBRARIES worker_plain gmp_switch)
 
 add_library(worker_stamped OBJECT stamped.cpp)
-target_link_libraries(worker_stamped PUBLIC worker_request clock stamps)
+target_link_libraries(worker_stamped PUBLIC worker_request stamps)
 target_link_options(worker_stamped INTERFACE LINKER:--wrap=gmp_touch,--wrap=gmp_idle_wait)
 foreach(name stamped known)
   gmpbench_switch_variant(gmp_switch_${name} probes/instruments/stamps/stamp_hooks.inc)

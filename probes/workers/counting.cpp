@@ -1,17 +1,11 @@
 #include "probes/workers/counting.hpp"
 
-#include <algorithm>
 #include <sstream>
 
 namespace worker {
 
 std::uint64_t rounds_lasting(workloads::Workload& workload, std::chrono::nanoseconds length) {
-  for (std::uint64_t rounds = 1;; rounds *= 2) {
-    const auto start = std::chrono::steady_clock::now();
-    workload.run(rounds);
-    const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - start;
-    if (took >= length / 8) return std::max<std::uint64_t>(1, rounds * length.count() / took.count());
-  }
+  return instruments::rounds_lasting<instruments::SystemClock>(length.count(), workload);
 }
 
 int serve_events(int argc, char** argv,

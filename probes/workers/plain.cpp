@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "probes/instruments/sampler/sampler.hpp"
-#include "probes/workers/request.hpp"
+#include "probes/workers/sampled.hpp"
 
 // The stepper splits the stream of instructions at this function.
 extern "C" [[gnu::noinline]] void gmpbench_step_mark() { asm volatile(""); }
@@ -16,11 +16,6 @@ namespace worker {
 namespace {
 
 using workloads::Workload;
-
-struct NoWork {
-  void run(std::uint64_t /*rounds*/) {}
-  static std::uint64_t units() { return 0; }
-};
 
 void print_resident_bytes() {
   std::ifstream status("/proc/self/status");
@@ -31,39 +26,17 @@ void print_resident_bytes() {
   }
 }
 
-void take_samples(const Request& request, Workload& workload, std::uint64_t rounds) {
-  const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
-  const std::uint64_t period_ns = request.number("sample_period_ns");
-  const int error = period_ns == 0 ? 0
-                                   : instruments::sampler::start(period_ns, request.number("procs"),
-                                                                 request.number("most_samples"));
-  instruments::sampler::Watcher watcher;
-  const auto batches = run_batches(plan, rounds, request.number("sampled_ticks"), workload, watcher);
-  print(protocol::kSamples, instruments::sampler::stop());
-  print(protocol::kSampledBatches, batches);
-  if (error != 0) {
-    print_number(protocol::kSamplerError, error);
-  }
-}
-
 void time_batches(const Request& request, Workload& workload) {
-  const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
-  const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
   print_resident_bytes();
-  // Longer batches, where they are short, leave fewer signals to land in the gauges.
-  take_samples(request, workload, rounds > 1 ? 4 * rounds : 1);
+  const instruments::SeriesPlan series = request.series_plan(workload);
+  take_samples(request, workload, series.rounds);
   const std::optional<std::uint64_t> late_before = workload.late_ns();
   instruments::NoWatcher unwatched;
-  const auto batches = run_batches(plan, rounds, request.number("ticks"), workload, unwatched);
-  if (late_before) {
-    print_number(protocol::kLateNs, workload.late_ns().value_or(0) - *late_before);
-  }
-  print(protocol::kBatches, batches);
-  // A few long batches would not show the quiet check's floor.
-  if (constexpr std::size_t kEnough = 100; batches.size() < kEnough) {
-    NoWork nothing;
-    print(protocol::kSpareBatches, run_batches(plan, 0, kEnough * plan.batch_ticks, nothing, unwatched));
-  }
+  const instruments::RawSeries raw =
+      run_series(request.read(protocol::kBatchPlan), series, workload, unwatched);
+  if (late_before) print_number(protocol::kLateNs, workload.late_ns().value_or(0) - *late_before);
+  print(protocol::kTimed, raw);
+  print_number(protocol::kRounds, series.rounds);
 }
 
 // Never returns: the stepper ends the process when it has seen enough.

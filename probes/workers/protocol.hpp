@@ -50,6 +50,21 @@ inline const Table<instruments::BatchPlan> kBatchPlan{
      {"check_turns", &instruments::BatchPlan::check_turns},
      {"dither_turns", &instruments::BatchPlan::dither_turns}}};
 
+inline const Table<instruments::SeriesPlan> kSeriesPlan{
+    "series",
+    {{"rounds", &instruments::SeriesPlan::rounds},
+     {"warm_up_ticks", &instruments::SeriesPlan::warm_up_ticks},
+     {"ticks", &instruments::SeriesPlan::ticks},
+     {"stretch_ticks", &instruments::SeriesPlan::stretch_ticks},
+     {"least_gauges", &instruments::SeriesPlan::least_gauges}}};
+
+// No worker sees this. gmpbench notes it down beside a timed worker's output.
+struct Role {
+  std::uint64_t link_order = 0;
+  std::uint64_t is_watch = 0;
+};
+inline const Table<Role> kRole{"role", {{"link_order", &Role::link_order}, {"is_watch", &Role::is_watch}}};
+
 inline Table<instruments::Batch> batches_named(std::string_view name) {
   using instruments::Batch;
   return {name,
@@ -59,9 +74,25 @@ inline Table<instruments::Batch> batches_named(std::string_view name) {
            {"work", &Batch::work},
            {"units", &Batch::units}}};
 }
-inline const auto kBatches = batches_named("batch");
-inline const auto kSpareBatches = batches_named("spare");  // gauges with no work between them
-inline const auto kSampledBatches = batches_named("sampled");
+
+inline Table<instruments::Stretch> stretches_named(std::string_view name) {
+  using instruments::Stretch;
+  return {name,
+          {{"batches", &Stretch::batches},
+           {"wall_ns", &Stretch::wall_ns},
+           {"cpu_ns", &Stretch::cpu_ns},
+           {"waited_ns", &Stretch::waited_ns},
+           {"most_idle_ns", &Stretch::most_idle_ns},
+           {"slept", &Stretch::slept}}};
+}
+
+struct SeriesTables {
+  Table<instruments::Batch> batches;
+  Table<instruments::Stretch> stretches;
+};
+inline const SeriesTables kTimed{batches_named("batch"), stretches_named("stretch")};
+inline const SeriesTables kSampled{batches_named("sampled"), stretches_named("sampled_stretch")};
+inline const auto kRounds = list_of("rounds");  // in a batch
 
 inline const Table<instruments::Sample> kSamples{"sample",
                                                  {{"batch", &instruments::Sample::batch},
@@ -74,7 +105,7 @@ inline const auto kLateNs = list_of("late");
 inline const auto kResidentBytes = list_of("resident");
 inline const auto kUnits = list_of("units");
 
-// Stamps. A stamped worker prints kBatches too.
+// Stamps. A stamped worker takes the plans and prints kTimed too.
 
 struct Span {
   std::uint64_t batch = 0;
@@ -89,7 +120,7 @@ inline const Table<Span> kSpans{"span",
                                  {"ticks", &Span::ticks},
                                  {"kept", &Span::kept},
                                  {"seen", &Span::seen}}};
-// For each batch, the span to which the known-answer hooks added cycles.
+// For each row of the batches, the span to which the known-answer hooks added cycles.
 inline const auto kLengthened = list_of("lengthened");
 inline const auto kThreadsThatSwitched = list_of("threads");
 

@@ -34,12 +34,20 @@ std::vector<int> Request::cpus() const {
   return cpus;
 }
 
+instruments::SeriesPlan Request::series_plan(workloads::Workload& workload) const {
+  instruments::SeriesPlan series = read(protocol::kSeriesPlan);
+  if (series.rounds == 0)
+    series.rounds = instruments::rounds_lasting(read(protocol::kBatchPlan).batch_ticks, workload);
+  return series;
+}
+
 void Request::host(workloads::Environment environment, const workloads::Driver& driver) const {
   const workloads::Scenario* scenario = workloads::find_scenario(text("runtime"), text("scenario"));
   if (scenario == nullptr) {
     throw std::invalid_argument("no scenario " + text("scenario") + " on " + text("runtime"));
   }
   environment.cpus = cpus();
+  instruments::Accounts::cover(environment.cpus);
   if (!environment.cpus.empty()) {
     instruments::pin_to(environment.cpus);
   }

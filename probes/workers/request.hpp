@@ -30,6 +30,9 @@ class Request {
     return row;
   }
 
+  // With the rounds of a batch found, unless they were given.
+  [[nodiscard]] instruments::SeriesPlan series_plan(workloads::Workload& workload) const;
+
   // Confines the process to the CPUs, sets the scenario up, calls the driver and checks the outcome.
   void host(workloads::Environment environment, const workloads::Driver& driver) const;
 
@@ -40,6 +43,11 @@ class Request {
 template <typename Row>
 void print(const protocol::Table<Row>& table, const std::vector<Row>& rows) {
   std::fputs(text_of(table, rows).c_str(), stdout);
+}
+
+inline void print(const protocol::SeriesTables& tables, const instruments::RawSeries& raw) {
+  print(tables.batches, raw.batches);
+  print(tables.stretches, raw.stretches);
 }
 
 inline void print_number(const protocol::Table<protocol::Number>& table, std::uint64_t value) {

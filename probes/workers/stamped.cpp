@@ -88,15 +88,14 @@ void work(const Request& request) {
   };
   request.host(environment, [&](workloads::Workload& workload) {
     const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
-    const std::uint64_t ticks = request.number("ticks");
-    const std::uint64_t rounds = instruments::rounds_per_batch(plan, workload);
-    SpanWatcher watcher(instruments::most_batches(plan, ticks), request.number("known_answer") != 0);
-    if (rounds > 1) {
-      run_batches(plan, rounds, ticks * 2 / 3, workload, watcher);  // until sysmon has settled down
-    }
-    const auto batches = run_batches(plan, rounds, ticks, workload, watcher);
-    print(protocol::kBatches, batches);
-    watcher.print_spans(batches.size() - 1);
+    const instruments::SeriesPlan series = request.series_plan(workload);
+    const instruments::SeriesPlan warm_up{.rounds = series.rounds, .stretch_ticks = series.warm_up_ticks};
+    SpanWatcher watcher(most_batches(plan, series) + most_batches(plan, warm_up) + series.least_gauges,
+                        request.number("known_answer") != 0);
+    if (series.rounds > 1) run_series(plan, warm_up, workload, watcher);
+    const instruments::RawSeries raw = run_series(plan, series, workload, watcher);
+    print(protocol::kTimed, raw);
+    watcher.print_spans(raw.batches.size());
     print_number(protocol::kThreadsThatSwitched, instruments::stamps::threads_that_switched());
   });
 }

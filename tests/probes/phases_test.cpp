@@ -58,14 +58,14 @@ TEST(Samples, OnG0BelongToScheduleOnlyBelowMcall) {
 }
 
 TEST(Samples, APIsIdleWhileNoThreadIsAwakeForIt) {
-  TimedWorker worker;
-  worker.sampled = {std::vector<instruments::Batch>(2, {100, 1000, 10, 5000, 5}), {1, 1, 1, 1}};
+  SampledWorker worker{
+      {{std::vector<instruments::Batch>(2, {100, 1000, 10, 5000, 5}), {{2}}}, {1, 1, 1, 1}, {1e9}, 2}};
   for (std::uint64_t moment = 0; moment < 100; ++moment) {
-    worker.samples.push_back({0, 0, kOther, 0, false});
-    worker.samples.push_back({0, 1, kOther, kMcall, moment >= 40});
-    worker.samples.push_back({0, 2, kOther, kMcall, true});
+    worker.samples.push_back({0, 0, kOutside});
+    worker.samples.push_back({0, 1, moment >= 40 ? kIdle : kSchedule});
+    worker.samples.push_back({0, 2, kIdle});
   }
-  const Shares shares = shares_of({&worker, 1}, borders(), {}, 2);
+  const Shares shares = shares_of({&worker, 1}, {}, 2);
   EXPECT_THAT(shares[kOutside], ElementsAre(0.5));
   EXPECT_THAT(shares[kSchedule], ElementsAre(0.2));
   EXPECT_THAT(shares[kIdle], ElementsAre(0.3));
@@ -74,10 +74,10 @@ TEST(Samples, APIsIdleWhileNoThreadIsAwakeForIt) {
 TEST(Samples, APhaseTakesItsShareAndItsStatusFromTheTotal) {
   const Figure total(kTotal, metrics::ns, "timed",
                      Reading::measured(metrics::ns, {200, 199, 201}).disturbed("busy"));
-  const Figure part = part_of(total, kSchedule, std::vector{0.24, 0.26, 0.25, 0.25});
+  const Figure part = part_of(total, 0, kSchedule, std::vector{0.24, 0.26, 0.25, 0.25});
   EXPECT_DOUBLE_EQ(part.reading.estimate().value_or(results::Estimate{}).value, 50);
   EXPECT_EQ(part.reading.status(), results::Status::disturbed);
-  EXPECT_EQ(part_of(total, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}).reading.status(),
+  EXPECT_EQ(part_of(total, 0, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}).reading.status(),
             results::Status::unresolved);
 }
 

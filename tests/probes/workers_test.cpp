@@ -2,8 +2,8 @@
 // emulator.
 #include <gtest/gtest.h>
 
-#include "probes/collect/lr_save.hpp"
-#include "probes/collect/stamping.hpp"
+#include "probes/collect/observations.hpp"
+#include "probes/collect/side_jobs.hpp"
 #include "probes/collect/timing.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/plan.hpp"
@@ -21,12 +21,12 @@ Job job_for(const std::string& scenario, std::uint64_t working_set = 0) {
 
 TEST(StampedWorker, StampsEveryPhaseOfEverySwitch) {
   const instruments::Clock clock = instruments::calibrate_clock();
-  for (const bool known_answer : {false, true}) {
-    const StampedWorker worker = run_stamped_worker(job_for("chan-pingpong", 128), clock, known_answer);
+  for (const Probe probe : {Probe::stamps, Probe::known_answer}) {
+    const StampedWorker worker = stamped_worker_of(
+        protocol::Records(run_stamped_worker(job_for("chan-pingpong", 128), clock, probe)), clock, 1);
     EXPECT_EQ(worker.threads, 1U);
-    for (std::size_t index = 0; index < worker.batches.size(); ++index) {
-      const Series::Entry& entry = worker.series.entries()[index];
-      const instruments::SpanTotals& spans = worker.batches[index].spans;
+    for (const Series::Entry& entry : worker.series.entries()) {
+      const instruments::SpanTotals& spans = worker.batches[entry.row].spans;
       for (const int span : {SPAN_G_TO_G0, SPAN_SCHEDULE, SPAN_EMPTY, SPAN_G0_TO_G}) {
         ASSERT_EQ(spans[span].seen, entry.units) << span;
       }
@@ -43,14 +43,15 @@ TEST(StampedWorker, StampsEveryPhaseOfEverySwitch) {
 TEST(SampledWorker, FindsTheSchedulerBelowMcall) {
   const Job job = job_for("yield");
   const instruments::Clock clock = instruments::calibrate_clock();
-  const Borders borders =
-      borders_of(instruments::Program(job.program(Probe::none)), job.subject->border_names());
+  Sampling sampling(job, clock);
   double scheduling = 0;
   double all = 0;
   for (int workers = 0; all < 300 && workers < 500; ++workers) {
-    for (const instruments::Sample& sample :
-         run_timed_worker(job, clock, true, job.program(Probe::none)).samples) {
-      scheduling += borders.phase_of(sample) == kSchedule ? 1 : 0;
+    const std::filesystem::path program = job.program(Probe::none);
+    const protocol::Records records(
+        run_timed_worker(job, clock, {.program = program, .sampling = sampling.arguments()}));
+    for (const SampledWorker::Sample& sample : sampling.worker_of(records, program).samples) {
+      scheduling += sample.phase == kSchedule ? 1 : 0;
       ++all;
     }
   }
@@ -61,11 +62,14 @@ TEST(LrSave, RunsItsVariantsOnArm64) {
   if (instruments::native_arch() != "arm64") {
     GTEST_SKIP() << "amd64 has no link register";
   }
-  QuietFloor floor(std::nullopt);
-  const std::vector<Figure> figures = time_lr_save(job_for("yield"), instruments::calibrate_clock(), floor);
-  ASSERT_EQ(figures.size(), 2U);
-  EXPECT_EQ(figures[1].metric, "alone_cycles");
-  EXPECT_EQ(figures[1].reading.estimate().has_value(), figures[1].reading.status() == results::Status::ok);
+  const Job job = job_for("yield");
+  Bench bench(job.cpus.front());
+  const std::vector<LrLayout> layouts = run_lr_layouts(job, bench);
+  ASSERT_EQ(layouts.size(), 4U);
+  for (const LrLayout& layout : layouts) {
+    EXPECT_EQ(layout.with.size(), layout.without.size());
+    EXPECT_TRUE(usual_cost(layout.without.at(0).series, {bench.clock, {}}, results::Unit::ns).has_value());
+  }
 }
 
 }  // namespace

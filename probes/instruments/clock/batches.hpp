@@ -3,21 +3,32 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <random>
+#include <span>
 #include <vector>
 
+#include "probes/instruments/clock/accounts.hpp"
 #include "probes/instruments/clock/clock.hpp"
 
 namespace instruments {
 
 struct BatchPlan {
-  std::uint64_t batch_ticks = 0;  // the least length of a batch
+  std::uint64_t batch_ticks = 0;  // about how long a batch should last
   std::uint64_t chain_turns = 0;
   std::uint64_t check_turns = 0;
   std::uint64_t dither_turns = 0;  // a delay that spans a few steps of the counter
 };
 
-// All in ticks but `units`. The gauge comes before the work, so a series ends with a batch that has no work.
+struct SeriesPlan {
+  std::uint64_t rounds = 0;  // in a batch; 0 has the worker find them
+  std::uint64_t warm_up_ticks = 0;
+  std::uint64_t ticks = 0;
+  std::uint64_t stretch_ticks = 0;
+  std::uint64_t least_gauges = 0;  // made up with batches of no work, where real ones are too few
+};
+
+// All in ticks but `units`. The gauge comes before the work, so a stretch ends with a batch that has no work.
 struct Batch {
   std::uint64_t check = 0;
   std::uint64_t chain = 0;
@@ -26,42 +37,54 @@ struct Batch {
   std::uint64_t units = 0;
 };
 
-constexpr std::size_t most_batches(const BatchPlan& plan, std::uint64_t ticks) {
-  return ticks / plan.batch_ticks + 3;
-}
+// The stretches take the batches in turn, each as many as it says.
+struct RawSeries {
+  std::vector<Batch> batches;
+  std::vector<Stretch> stretches;
+};
 
-// Warms the work up, and returns the least power of two of rounds that fills a batch. Powers of two keep
-// the scheduler's 1-in-8 paths in step with the batches.
+struct NoWatcher {
+  void begin(std::size_t /*index*/) {}
+  void end() {}
+};
+
+// Warms the work up, and returns the rounds that take about `length` ticks.
 template <typename Machine = Hardware, typename Work>
-std::uint64_t rounds_per_batch(const BatchPlan& plan, Work& work) {
+std::uint64_t rounds_lasting(std::uint64_t length, Work& work) {
+  constexpr int kTries = 4;
+  constexpr std::uint64_t kSchedulerPeriod = 8;  // it tracks one run in eight
   for (std::uint64_t rounds = 1;; rounds *= 2) {
     // A try can be slow by chance or because it is the first, but never fast by chance.
+    std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t spent = 0;
-    bool filled = true;
-    for (int tries = 0; filled && tries < 4 && (tries < 1 || spent < 4000 * plan.batch_ticks); ++tries) {
+    for (int tries = 0; tries < kTries && least >= length / 2 && spent < 4000 * length; ++tries) {
       const std::uint64_t start = Machine::ticks();
       work.run(rounds);
       const std::uint64_t ticks = Machine::ticks() - start;
+      least = std::min(least, ticks);
       spent += ticks;
-      filled = ticks >= plan.batch_ticks;
     }
-    if (filled) {
-      return rounds;
+    if (least > 0 && least >= length / 2) {
+      const std::uint64_t fitting = (rounds * length + least - 1) / least;
+      return fitting < kSchedulerPeriod ? fitting : fitting / kSchedulerPeriod * kSchedulerPeriod;
     }
   }
 }
 
-// Runs batches for `ticks`, and at least two. `watcher.begin(index)` and `watcher.end()` are called around
-// each.
+// The room that `ticks` of batches need, if they run twice as fast as planned.
+constexpr std::size_t most_batches(const BatchPlan& plan, std::uint64_t ticks) {
+  return 2 * ticks / plan.batch_ticks + 3;
+}
+
+// Runs batches for `ticks`, at least two, or until the room from `first` on is full. Returns how many it
+// wrote. `watcher.begin(index)` and `watcher.end()` are called around each one's work.
 template <typename Machine = Hardware, typename Work, typename Watcher>
-std::vector<Batch> run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
-                               Watcher& watcher) {
-  // Filled now, so that no page fault comes between batches.
-  std::vector<Batch> batches(most_batches(plan, ticks));
-  const std::uint64_t first = Machine::ticks();
-  std::minstd_rand random(first);
-  for (std::size_t index = 0;; ++index) {
-    Batch& batch = batches[index];
+std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
+                        Watcher& watcher, std::span<Batch> room, std::size_t first = 0) {
+  const std::uint64_t began = Machine::ticks();
+  std::minstd_rand random(began);
+  for (std::size_t index = first;; ++index) {
+    Batch& batch = room[index];
     Machine::check(2);  // the work may have pushed the loop out of the caches
     const std::uint64_t before_check = Machine::ticks();
     Machine::check(plan.check_turns);
@@ -70,12 +93,12 @@ std::vector<Batch> run_batches(const BatchPlan& plan, std::uint64_t rounds, std:
     const std::uint64_t before_empty = Machine::ticks();
     const std::uint64_t after_empty = Machine::ticks();
     batch = {before_chain - before_check, before_empty - before_chain, after_empty - before_empty, 0, 0};
-    if (index + 1 == batches.size() || (index >= 2 && after_empty - first >= ticks)) {
-      batches.resize(index + 1);
-      return batches;
+    if (index + 1 == room.size() || (index >= first + 2 && after_empty - began >= ticks)) {
+      return index + 1 - first;
     }
     // Were the loop's length a multiple of the counter's step, every batch would round the same way.
     Machine::delay(1 + random() % plan.dither_turns);
+    if (rounds == 0) continue;
     const std::uint64_t units = work.units();
     watcher.begin(index);
     const std::uint64_t start = Machine::ticks();
@@ -86,9 +109,31 @@ std::vector<Batch> run_batches(const BatchPlan& plan, std::uint64_t rounds, std:
   }
 }
 
-struct NoWatcher {
-  void begin(std::size_t /*index*/) {}
-  void end() {}
-};
+constexpr std::size_t most_batches(const BatchPlan& plan, const SeriesPlan& series) {
+  return most_batches(plan, series.ticks + series.stretch_ticks);
+}
+
+// Runs stretches of batches for `series.ticks`, and takes the kernel's accounts of each.
+template <typename Machine = Hardware, typename Ledger = Accounts, typename Work, typename Watcher>
+RawSeries run_series(const BatchPlan& plan, const SeriesPlan& series, Work& work, Watcher& watcher) {
+  // Filled now, so that no page fault comes between batches.
+  const std::size_t most = most_batches(plan, series);
+  RawSeries raw{std::vector<Batch>(std::max<std::size_t>(most, series.least_gauges)), {}};
+  std::size_t used = 0;
+  const auto run_stretch = [&](std::uint64_t rounds, std::uint64_t ticks, std::size_t room) {
+    const Ledger accounts;
+    const std::size_t count =
+        run_batches<Machine>(plan, rounds, ticks, work, watcher, std::span(raw.batches).first(room), used);
+    raw.stretches.emplace_back(accounts.close()).batches = count;
+    used += count;
+  };
+  const std::uint64_t began = Machine::ticks();
+  do {
+    run_stretch(series.rounds, series.stretch_ticks, most);
+  } while (Machine::ticks() - began < series.ticks && used + 3 <= most);
+  while (used < series.least_gauges) run_stretch(0, series.stretch_ticks, series.least_gauges);
+  raw.batches.resize(used);
+  return raw;
+}
 
 }  // namespace instruments

@@ -1,6 +1,7 @@
 // The CPU's tick counter, and the two loops that are timed beside every batch.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
@@ -19,6 +20,13 @@ struct Hardware {
   static void check(std::uint64_t turns);
   // About one cycle a turn.
   static void delay(std::uint64_t turns);
+};
+
+// Nanoseconds, for work that is not timed by the counter.
+struct SystemClock {
+  static std::uint64_t ticks() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
 };
 
 struct Clock {

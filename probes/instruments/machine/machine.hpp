@@ -38,10 +38,6 @@ void pin_to(std::span<const int> cpus);
 // The other hardware threads of this CPU's core.
 std::vector<int> siblings_of(int cpu);
 
-// The most cycles that a nop can take on this kind of core while its sibling is idle, where that is known. A
-// sibling that is never idle halves the core's width so steadily that only this bound shows it.
-std::optional<double> highest_quiet_floor();
-
 // The bytes that this process can still take: the least that the system, its cgroups and its rlimits leave.
 std::uint64_t available_memory();
 

@@ -58,13 +58,14 @@ constexpr BatchPlan kPlan{10'000, 20, 10, 50};
 
 TEST(Batches, ASlowFirstRoundDoesNotShortenThem) {
   FakeWork work{500'000};
-  EXPECT_EQ(rounds_per_batch<FakeMachine>(kPlan, work), 128U);
+  EXPECT_EQ(rounds_lasting<FakeMachine>(kPlan.batch_ticks, work), 96U);
 }
 
 TEST(Batches, HoldTheWorkAndOneReadAndEndWithAGauge) {
   FakeWork work;
   NoWatcher watcher;
-  const std::vector<Batch> batches = run_batches<FakeMachine>(kPlan, 128, 150'000, work, watcher);
+  std::vector<Batch> batches(100);
+  batches.resize(run_batches<FakeMachine>(kPlan, 128, 150'000, work, watcher, batches));
   ASSERT_EQ(batches.size(), 11U);
   for (const Batch& batch : batches) {
     const bool last = &batch == &batches.back();

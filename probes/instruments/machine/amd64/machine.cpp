@@ -7,6 +7,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "probes/instruments/machine/core_id.hpp"
 #include "probes/instruments/machine/machine_arch.hpp"
 
 namespace instruments {
@@ -20,12 +21,6 @@ Leaf cpuid(unsigned number) {
   Leaf leaf;
   __cpuid(number, leaf.eax, leaf.ebx, leaf.ecx, leaf.edx);
   return leaf;
-}
-
-unsigned cpu_family() {
-  const unsigned signature = cpuid(1).eax;
-  const unsigned family = (signature >> 8) & 0xf;
-  return family == 0xf ? family + ((signature >> 20) & 0xff) : family;
 }
 
 // CPUID pads its strings with spaces and zeros.
@@ -46,23 +41,21 @@ std::string_view kernel_arch() { return "x86_64"; }
 
 // Both kinds of core in a hybrid CPU give the same brand, family and model.
 std::string core_model(int /*cpu*/) {
-  const unsigned signature = cpuid(1).eax;
-  const unsigned family = cpu_family();
-  unsigned model = (signature >> 4) & 0xf;
-
-  if (family >= 6) model += ((signature >> 16) & 0xf) << 4;
+  const CoreId core = core_id();
   const std::string brand = text_in(std::array{cpuid(0x80000002), cpuid(0x80000003), cpuid(0x80000004)});
-  return fmt::format("{} (family {} model {})", brand.empty() ? "amd64" : brand, family, model);
+  return fmt::format("{} (family {} model {})", brand.empty() ? "amd64" : brand, core.family, core.model);
 }
 
-// Each bound lies between a nop's cost at the full width and at half of it.
-std::optional<double> highest_quiet_floor() {
-  const bool amd = __builtin_cpu_is("amd");
-  if (amd && cpu_family() == 26) return 0.16;                                       // Zen 5: 8 nops a cycle
-  if (amd && cpu_family() == 25 && __builtin_cpu_supports("avx512f")) return 0.13;  // Zen 4: 12
-  // Other cores with hyperthreads and AVX2 take 4 to 6. Some older ones take fewer.
-  const bool wide = __builtin_cpu_supports("avx2") && (!amd || cpu_family() >= 23);
-  return wide ? std::optional(0.31) : std::nullopt;
+CoreId core_id() {
+  const unsigned signature = cpuid(1).eax;
+  CoreId core;
+  core.vendor = __builtin_cpu_is("amd") ? kAmd : __builtin_cpu_is("intel") ? kIntel : kOtherVendor;
+  core.family = (signature >> 8) & 0xf;
+  if (core.family == 0xf) core.family += (signature >> 20) & 0xff;
+  core.model = (signature >> 4) & 0xf;
+  if (core.family >= 6) core.model += ((signature >> 16) & 0xf) << 4;
+  core.has_avx2 = __builtin_cpu_supports("avx2") ? 1 : 0;
+  return core;
 }
 
 std::optional<std::string> hypervisor() {

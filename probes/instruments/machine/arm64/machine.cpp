@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/auxv.h>
 
+#include "probes/instruments/machine/core_id.hpp"
 #include "probes/instruments/machine/machine_arch.hpp"
 #include "probes/instruments/machine/machine_files.hpp"
 
@@ -35,9 +36,7 @@ std::string core_model(int cpu) {
   return midr ? name_of_midr(*midr) : "arm64";
 }
 
-// No register tells a process about a hypervisor, so this goes by what the firmware says.
-// Few arm64 cores have a sibling, and their widths vary too much for one bound.
-std::optional<double> highest_quiet_floor() { return std::nullopt; }
+CoreId core_id() { return {}; }
 
 std::optional<std::string> hypervisor() {
   if (is_translated_by_qemu("", midr_of(0).value_or(0), counter_hz())) return std::string(kQemuTranslator);

@@ -2,6 +2,8 @@ package main
 
 // The timing loop of probes/instruments/clock/batches.hpp, which has the reasons. It must run on a goroutine.
 
+import "math"
+
 func ticks() uint64
 func chain(turns uint64)
 func check(turns uint64)
@@ -9,32 +11,60 @@ func delay(turns uint64)
 
 type plan struct{ batchTicks, chainTurns, checkTurns, ditherTurns uint64 }
 
+type seriesPlan struct{ rounds, warmUpTicks, ticks, stretchTicks, leastGauges uint64 }
+
 type batch struct{ check, chain, empty, work, units uint64 }
 
-func roundsPerBatch(p plan, w workload) uint64 {
+type rawSeries struct {
+	batches   []batch
+	stretches []stretch
+}
+
+// A watcher's functions are called around each batch's work.
+type watcher struct {
+	begin func(index int)
+	end   func()
+}
+
+// plans reads both plans, and finds the rounds of a batch unless they are given.
+func plans(w workload) (plan, seriesPlan) {
+	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns")}
+	s := seriesPlan{number("rounds"), number("warm_up_ticks"), number("ticks"), number("stretch_ticks"), number("least_gauges")}
+	if s.rounds == 0 {
+		s.rounds = roundsLasting(p.batchTicks, w)
+	}
+	return p, s
+}
+
+func roundsLasting(length uint64, w workload) uint64 {
+	const mostTries, schedulerPeriod = 4, 8
 	for rounds := uint64(1); ; rounds *= 2 {
-		spent, filled := uint64(0), true
-		for tries := 0; filled && tries < 4 && spent < 4000*p.batchTicks; tries++ {
+		least, spent := uint64(math.MaxUint64), uint64(0)
+		for tries := 0; tries < mostTries && least >= length/2 && spent < 4000*length; tries++ {
 			start := ticks()
 			w.run(rounds)
 			took := ticks() - start
 			spent += took
-			filled = took >= p.batchTicks
+			if took < least {
+				least = took
+			}
 		}
-		if filled {
-			return rounds
+		if least > 0 && least >= length/2 {
+			fitting := (rounds*length + least - 1) / least
+			if fitting < schedulerPeriod {
+				return fitting
+			}
+			return fitting / schedulerPeriod * schedulerPeriod
 		}
 	}
 }
 
-func runBatches(p plan, rounds, length uint64, w workload, begin func(index int), end func()) []batch {
-	batches := make([]batch, length/p.batchTicks+3)
-	for index := range batches {
-		batches[index].units = 1
-	}
-	first := ticks()
-	random := first
-	for index := 0; ; index++ {
+func mostBatches(p plan, s seriesPlan) int { return int(2*(s.ticks+s.stretchTicks)/p.batchTicks + 3) }
+
+func runBatches(p plan, rounds, length uint64, w workload, around watcher, room []batch, first int) int {
+	began := ticks()
+	random := began
+	for index := first; ; index++ {
 		check(2)
 		beforeCheck := ticks()
 		check(p.checkTurns)
@@ -42,45 +72,75 @@ func runBatches(p plan, rounds, length uint64, w workload, begin func(index int)
 		chain(p.chainTurns)
 		beforeEmpty := ticks()
 		afterEmpty := ticks()
-		b := &batches[index]
+		b := &room[index]
 		*b = batch{check: beforeChain - beforeCheck, chain: beforeEmpty - beforeChain, empty: afterEmpty - beforeEmpty}
-		if index+1 == len(batches) || (index >= 2 && afterEmpty-first >= length) {
-			return batches[:index+1]
+		if index+1 == len(room) || (index >= first+2 && afterEmpty-began >= length) {
+			return index + 1 - first
 		}
 		random = random*6364136223846793005 + 1
 		delay(1 + random>>33%p.ditherTurns)
+		if rounds == 0 {
+			continue
+		}
 		units := w.units()
-		begin(index)
+		around.begin(index)
 		start := ticks()
 		w.run(rounds)
 		b.work = ticks() - start
-		end()
+		around.end()
 		b.units = w.units() - units
 	}
 }
 
-func recordBatches(name string, batches []batch) {
-	record := table(name, "check chain empty work units")
-	for _, b := range batches {
+func runSeries(p plan, s seriesPlan, w workload, around watcher) (raw rawSeries) {
+	most, leastGauges := mostBatches(p, s), int(s.leastGauges)
+	raw.batches = make([]batch, most+leastGauges)
+	for index := range raw.batches {
+		raw.batches[index].units = 1
+	}
+	used := 0
+	runStretch := func(rounds uint64, room int) {
+		opened := openAccounts()
+		count := runBatches(p, rounds, s.stretchTicks, w, around, raw.batches[:room], used)
+		closed := opened.close()
+		closed.batches = uint64(count)
+		raw.stretches = append(raw.stretches, closed)
+		used += count
+	}
+	began := ticks()
+	for runStretch(s.rounds, most); ticks()-began < s.ticks && used+3 <= most; {
+		runStretch(s.rounds, most)
+	}
+	for used < leastGauges {
+		runStretch(0, leastGauges)
+	}
+	raw.batches = raw.batches[:used]
+	return raw
+}
+
+func (raw rawSeries) record(batchTable, stretchTable string) {
+	record := table(batchTable, "check chain empty work units")
+	for _, b := range raw.batches {
 		record(b.check, b.chain, b.empty, b.work, b.units)
+	}
+	record = table(stretchTable, stretchColumns)
+	for _, s := range raw.stretches {
+		record(s.row()...)
 	}
 }
 
 func timeBatches(w workload) {
-	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns")}
-	rounds := roundsPerBatch(p, w)
 	recordResidentBytes()
-	if rounds > 1 {
-		takeSamples(p, 4*rounds, w)
-	} else {
-		takeSamples(p, 1, w)
+	p, s := plans(w)
+	takeSamples(p, s, w)
+	var lateBefore uint64
+	if lateNs != nil {
+		lateBefore = lateNs.Load()
 	}
-	begin, end := func(int) {}, func() {}
-	batches := runBatches(p, rounds, number("ticks"), w, begin, end)
-	const enough = 100
-	if len(batches) < enough {
-		nothing := workload{func(uint64) {}, func() uint64 { return 0 }}
-		recordBatches("spare", runBatches(p, 0, enough*p.batchTicks, nothing, begin, end))
+	raw := runSeries(p, s, w, watcher{func(int) {}, func() {}})
+	if lateNs != nil {
+		recordNumber("late", lateNs.Load()-lateBefore)
 	}
-	recordBatches("batch", batches)
+	raw.record("batch", "stretch")
+	recordNumber("rounds", s.rounds)
 }

@@ -24,13 +24,28 @@ turn:
 	JNZ  turn
 	RET
 
-TEXT ·check(SB), NOSPLIT, $0-8
-	MOVQ turns+0(FP), CX
-turn:
+// The loop's speed depends on its alignment, and the linker aligns to 32 bytes only. So there are two, 160 bytes apart,
+// and the one on a cache line's start runs.
+TEXT checkLoops<>(SB), NOSPLIT|NOFRAME, $0
+first:
 	TEN(TWELVE_NOPS)
 	DECQ CX
-	JNZ  turn
+	JNZ  first
 	RET
+	TWELVE_NOPS; TWELVE_NOPS; QUAD $0x9090909090909090; WORD $0x9090
+second:
+	TEN(TWELVE_NOPS)
+	DECQ CX
+	JNZ  second
+	RET
+
+TEXT ·check(SB), NOSPLIT, $0-8
+	MOVQ    turns+0(FP), CX
+	LEAQ    checkLoops<>(SB), AX
+	LEAQ    160(AX), DX
+	TESTB   $32, AL
+	CMOVQNE DX, AX
+	JMP     AX
 
 TEXT ·delay(SB), NOSPLIT, $0-8
 	MOVQ turns+0(FP), CX

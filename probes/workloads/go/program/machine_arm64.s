@@ -24,6 +24,7 @@ turn:
 
 TEXT ·check(SB), NOSPLIT, $0-8
 	MOVD turns+0(FP), R0
+	PCALIGN $64
 turn:
 	TEN(TWELVE_NOPS)
 	SUBS $1, R0

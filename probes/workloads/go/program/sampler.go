@@ -109,7 +109,11 @@ func installHandler() {
 	syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(syscall.SIGPROF), uintptr(unsafe.Pointer(&action)), 0, 8, 0, 0)
 }
 
-func takeSamples(p plan, rounds uint64, w workload) {
+func takeSamples(p plan, s seriesPlan, w workload) {
+	series := seriesPlan{rounds: 1, stretchTicks: s.warmUpTicks}
+	if s.rounds > 1 {
+		series.rounds = 4 * s.rounds
+	}
 	period, procs := number("sample_period_ns"), number("procs")
 	samples = make([]sample, number("most_samples"))
 	installHandler()
@@ -132,7 +136,7 @@ func takeSamples(p plan, rounds uint64, w workload) {
 		atomic.StoreUint64(&currentBatch, uint64(index))
 	}
 	end := func() { atomic.StoreUint64(&currentBatch, noBatch) }
-	batches := runBatches(p, rounds, number("sampled_ticks"), w, begin, end)
+	raw := runSeries(p, series, w, watcher{begin, end})
 	running.stop()
 
 	record := table("sample", "batch thread pc entry asleep")
@@ -141,7 +145,7 @@ func takeSamples(p plan, rounds uint64, w workload) {
 			record(s.batch, s.thread, s.pc, s.entry, s.asleep)
 		}
 	}
-	recordBatches("sampled", batches)
+	raw.record("sampled", "sampled_stretch")
 	if running.problem != 0 {
 		recordNumber("sampler_error", uint64(running.problem))
 	}

@@ -122,12 +122,12 @@ func recordSpans(batches []stampedBatch) {
 }
 
 func timeSpans(w workload) {
-	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns")}
-	length, knownAnswer := number("ticks"), number("known_answer") != 0
+	knownAnswer := number("known_answer") != 0
 	setLimits(number("interrupted_ticks"))
-	rounds := roundsPerBatch(p, w)
+	p, s := plans(w)
+	warmUp := seriesPlan{rounds: s.rounds, stretchTicks: s.warmUpTicks}
 
-	entries := make([]stampedBatch, length/p.batchTicks+3)
+	entries := make([]stampedBatch, mostBatches(p, s)+mostBatches(p, warmUp)+int(s.leastGauges))
 	var entry *stampedBatch
 	begin := func(index int) {
 		entry = &entries[index]
@@ -143,18 +143,18 @@ func timeSpans(w workload) {
 		stampNone()
 		entry.after.read()
 	}
-	if rounds > 1 {
-		runBatches(p, rounds, length*2/3, w, begin, end) // until sysmon has settled down
+	if s.rounds > 1 {
+		runSeries(p, warmUp, w, watcher{begin, end})
 	}
 	before := switchesByThread()
-	batches := runBatches(p, rounds, length, w, begin, end)
+	raw := runSeries(p, s, w, watcher{begin, end})
 	threads := uint64(0)
 	for thread, switches := range switchesByThread() {
 		if switches != before[thread] {
 			threads++
 		}
 	}
-	recordBatches("batch", batches)
-	recordSpans(entries[:len(batches)-1])
+	raw.record("batch", "stretch")
+	recordSpans(entries[:len(raw.batches)])
 	recordNumber("threads", threads)
 }

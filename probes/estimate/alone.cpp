@@ -1,0 +1,141 @@
+#include "probes/estimate/alone.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "probes/estimate/policy.hpp"
+#include "probes/estimate/workers.hpp"
+
+namespace probes {
+namespace {
+
+using results::Unit;
+
+struct SpanSum {
+  double time = 0;
+  double kept = 0;
+  double seen = 0;
+};
+
+std::vector<double> samples_of(std::span<const StampedWorker> workers, const Conditions& conditions,
+                               Phase phase, Unit unit) {
+  std::vector<double> samples;
+  for (const StampedWorker& worker : workers) {
+    if (const std::optional<double> time = alone_of(worker, conditions, unit)[phase])
+      samples.push_back(*time);
+  }
+  return samples;
+}
+
+}  // namespace
+
+AloneByPhase alone_of(const StampedWorker& worker, const Conditions& conditions, Unit unit, int lengthened) {
+  std::vector<Series::Entry> alike;
+  std::ranges::copy_if(worker.series.entries(), std::back_inserter(alike), [&](const Series::Entry& entry) {
+    return worker.batches.at(entry.row).lengthened == lengthened;
+  });
+  std::array<SpanSum, SPAN_COUNT> sums;
+  double units = 0;
+  for (const Series::Entry& entry : conditions.filter.usual(alike)) {
+    units += entry.units;
+    for (int span = 0; span < SPAN_COUNT; ++span) {
+      const instruments::SpanTotal& total = worker.batches[entry.row].spans[span];
+      sums[span].time += entry.in(unit, total.ticks, conditions.clock);
+      sums[span].kept += total.kept;
+      sums[span].seen += total.seen;
+    }
+  }
+  AloneByPhase alone;
+  const SpanSum& empty = sums[SPAN_EMPTY];
+  for (int phase = 0; phase < kPartCount; ++phase) {
+    if (const SpanSum& sum = sums[span_of(Phase(phase))]; sum.kept > 0 && empty.kept > 0) {
+      alone[phase] = (sum.time / sum.kept - empty.time / empty.kept) * sum.seen / units;
+    }
+  }
+  return alone;
+}
+
+bool has_enough(std::span<const StampedWorker> workers, const Conditions& conditions) {
+  return has_enough(samples_of(workers, conditions, kGToG0, Unit::ns).size(), workers.size());
+}
+
+std::optional<KnownAnswers> KnownAnswers::of(std::span<const StampedWorker> workers,
+                                             const Conditions& conditions) {
+  // Each worker is compared with itself, so that its address layout cancels.
+  std::array<std::array<std::vector<double>, kPhases>, kPhases> samples;
+  for (const StampedWorker& worker : workers) {
+    const AloneByPhase shorter = alone_of(worker, conditions, Unit::cycles);
+    for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
+      const AloneByPhase longer = alone_of(worker, conditions, Unit::cycles, span_of(Phase(lengthened)));
+      for (int phase = 0; phase < kPhases; ++phase) {
+        if (shorter[phase] && longer[phase]) {
+          samples[lengthened][phase].push_back(longer[phase].value_or(0) - shorter[phase].value_or(0));
+        }
+      }
+    }
+  }
+  Moves moves{};
+  for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
+    for (int phase = 0; phase < kPhases; ++phase) {
+      if (samples[lengthened][phase].size() < policy::kKnownAnswerWorkers) return std::nullopt;
+      moves[lengthened][phase] = results::trimmed_mean(samples[lengthened][phase], policy::kTrim);
+    }
+  }
+  return KnownAnswers(moves);
+}
+
+bool KnownAnswers::is_right(int lengthened, int phase) const {
+  if (lengthened != phase) return std::abs(moved(lengthened, phase)) <= policy::kMostCrossTalk;
+  return std::abs(moved(phase, phase) / policy::kAddedCycles - 1) <= policy::kMostGainError;
+}
+
+bool KnownAnswers::passed() const {
+  for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
+    for (int phase = 0; phase < kPhases; ++phase) {
+      if (!is_right(lengthened, phase)) return false;
+    }
+  }
+  return true;
+}
+
+double KnownAnswers::error(Phase phase, double cycles) const {
+  const int like = std::min<int>(phase, kOutside);  // touch and idle are ordinary code, as outside is
+  double cross_talk = 0;
+  for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
+    if (lengthened != like) cross_talk = std::max(cross_talk, std::abs(moved(lengthened, like)));
+  }
+  return cross_talk + std::abs(cycles * (moved(like, like) / policy::kAddedCycles - 1));
+}
+
+Reading alone_reading(std::span<const StampedWorker> workers, const Conditions& conditions,
+                      const std::optional<KnownAnswers>& answers, Phase phase, const Metric& metric) {
+  const bool one_thread =
+      std::ranges::all_of(workers, [](const auto& worker) { return worker.threads <= 1; });
+  if (workers.empty()) return Reading::unavailable("the other workers used up --max-time; try a longer one");
+  if (!one_thread && (phase == kSchedule || phase == kOutside)) {
+    return Reading::unavailable(
+        "with several threads, this phase's spans run on between batches and hold waits");
+  }
+  std::vector<double> samples = samples_of(workers, conditions, phase, metric.unit);
+  const bool quiet = answers && has_enough(samples.size(), workers.size());
+  if (samples.size() < 2) samples = samples_of(workers, {conditions.clock, {}}, phase, metric.unit);
+  if (samples.empty()) return Reading::unavailable("no stamp fell in this phase");
+
+  const instruments::Clock& clock = conditions.clock;
+  const double cycle = metric.unit == Unit::cycles ? 1 : clock.ns(clock.ticks_per_add);
+  const double step = cycle * clock.step_ticks / clock.ticks_per_add;
+  results::Estimate estimate = estimate_across_workers(samples);
+  const double scatter = margin_of(estimate);
+  if (estimate.value <= scatter ||
+      (quiet && estimate.value < step && scatter > policy::kWidestBelowStep * estimate.value)) {
+    return Reading::unresolved("the phase is too short to tell from the clock's own cost and rounding");
+  }
+  if (answers && estimate.high) {
+    const double margin = scatter + cycle * answers->error(phase, estimate.value / cycle);
+    estimate = {estimate.value, estimate.value - margin, estimate.value + margin};
+  }
+  const Reading reading = Reading::measured(metric, estimate, std::move(samples));
+  return quiet ? reading : reading.disturbed(kNotQuiet);
+}
+
+}  // namespace probes

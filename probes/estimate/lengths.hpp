@@ -1,0 +1,16 @@
+// The policy's lengths, in the ticks and turns of one machine.
+#pragma once
+
+#include "probes/estimate/shape.hpp"
+#include "probes/instruments/clock/batches.hpp"
+
+namespace probes {
+
+instruments::BatchPlan batch_plan(const instruments::Clock& clock, const Shape& shape, bool stamped = false);
+
+// A series of `ns`, or of one stretch if that is longer.
+instruments::SeriesPlan series_plan(const instruments::Clock& clock, const Shape& shape, std::uint64_t rounds,
+                                    double ns = 0);
+instruments::SeriesPlan stamped_series_plan(const instruments::Clock& clock, const Shape& shape);
+
+}  // namespace probes

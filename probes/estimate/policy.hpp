@@ -1,0 +1,178 @@
+// Every choice that turns observations into figures, each with its reason. docs/method.md has the principles.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "probes/instruments/machine/core_id.hpp"
+
+namespace probes::policy {
+
+using namespace std::chrono_literals;
+
+// ---- The loop
+
+// At least this long, and this many steps of the counter, so that rounding is a small part of it.
+struct Length {
+  double ns;
+  double steps;
+};
+
+// Short enough to fit between a sibling's bursts, and long enough for the scheduler's periodic work.
+constexpr Length kBatch{15e3, 1000};
+// Other Ps fall asleep during a gauge, and waking them must be a small part of a batch.
+constexpr Length kBatchOfSeveralPs{2e6, 1000};
+// The chain is also the control that meets the machine's interruptions, so it gets a third of the time.
+constexpr Length kChain{7e3, 400};
+constexpr Length kCheck{2e3, 200};
+constexpr Length kDither{50, 8};
+// Stamps slow the loop, and a batch must still hold many switches.
+constexpr double kStampedBatchFactor = 2;
+// Several cache and TLB misses fit in a span of straight-line code this long, and no interrupt does.
+constexpr double kInterruptedSpanNs = 2000;
+
+// In a program's first milliseconds, sysmon wakes every 20 µs. That is no lasting cost.
+constexpr double kWarmUpNs = 8e6;
+// A worker's own figure settles within this; what remains is the spread between workers.
+constexpr double kStretchNs = 4e6;
+// A stamped worker needs many spans to resolve below the step, and a known-answer worker five times as many.
+constexpr Length kStamped{8e6, 800'000};
+// Where CPUs idle, only their idle time shows an intruder, and the kernel gives that in steps of 10 ms.
+constexpr double kIdlingStretchNs = 40e6;
+// Where batches are too long to give the gauges this share of the time, empty batches make it up.
+constexpr double kLeastGaugeShare = 0.2;
+
+// ---- The core's speed
+
+// Chains on each side that a batch's speed is taken from. The speed changes far more slowly than that.
+constexpr std::size_t kNeighbourChains = 4;
+// A chain further than this from its neighbours was interrupted.
+constexpr double kChainAgreement = 0.005;
+// Chains this much slower than their stretch's were held up by the sibling, and make a check read low.
+constexpr double kSlowedChain = 0.02;
+
+// ---- A quiet core
+
+// Checks of a quiet core agree to 1%, and a busy sibling adds 10 to 100%.
+constexpr double kQuietMargin = 0.03;
+// The floor is the lowest level with this many checks within kFloorWidth. So small a crowd is enough because,
+// beside a sibling that rarely rests, it is better to find the floor and be `disturbed` than to miss it.
+constexpr std::size_t kLeastCrowd = 20;
+constexpr double kLeastCrowdShare = 1e-4;
+constexpr double kFloorWidth = 0.02;
+// Slowed chains can make a small crowd just below the floor, so the densest level within this wins.
+constexpr double kFloorReach = 0.1;
+
+// A sibling that never rests gives a steady floor too, and only the core's known width shows it to be false.
+struct KnownFloor {
+  instruments::Vendor vendor;
+  std::uint64_t family;
+  std::uint64_t first_model;
+  std::uint64_t last_model;
+  double cycles_a_nop;
+};
+using enum instruments::Vendor;
+// The first line that fits counts. Family and model name a core, since hypervisors hide features. Zen 3 to 5
+// were measured, and the others are from the InstLatx64 instruction dumps.
+inline constexpr std::array kKnownFloors{
+    KnownFloor{kAmd, 26, 0x00, 0xff, 0.133},   // Zen 5
+    KnownFloor{kAmd, 25, 0x10, 0x1f, 0.086},   // Zen 4
+    KnownFloor{kAmd, 25, 0x60, 0xaf, 0.086},   // Zen 4
+    KnownFloor{kAmd, 25, 0x00, 0xff, 0.169},   // Zen 3
+    KnownFloor{kAmd, 23, 0x30, 0xaf, 0.21},    // Zen 2
+    KnownFloor{kAmd, 23, 0x00, 0xff, 0.25},    // Zen
+    KnownFloor{kIntel, 6, 0x8f, 0x8f, 0.181},  // Sapphire Rapids
+    KnownFloor{kIntel, 6, 0xcf, 0xcf, 0.181},  // Emerald Rapids
+    KnownFloor{kIntel, 6, 0xad, 0xae, 0.181},  // Granite Rapids
+    KnownFloor{kIntel, 6, 0x97, 0x9a, 0.20},   // Alder Lake; this and the next three by their E-cores
+    KnownFloor{kIntel, 6, 0xaa, 0xac, 0.20},   // Meteor Lake
+    KnownFloor{kIntel, 6, 0xb7, 0xba, 0.20},   // Raptor Lake
+    KnownFloor{kIntel, 6, 0xbe, 0xbf, 0.20},   // Alder Lake N, Raptor Lake S
+    KnownFloor{kIntel, 6, 0x8c, 0x8d, 0.29},   // Tiger Lake
+};
+// Any other Intel core with AVX2, from Haswell on, takes at least four nops a cycle.
+constexpr double kIntelAvx2Floor = 0.25;
+// Well above a quiet core's scatter, and well below the doubling that a busy sibling brings.
+constexpr double kFloorHeadroom = 1.25;
+
+// ---- A CPU to itself
+
+// The share of a stretch that others may take. Up to there the control accounts for it.
+constexpr double kMostIntrusion = 0.02;
+// Where threads sleep and wake, they also wait for each other, and that cannot be told from an intruder.
+constexpr double kMostIntrusionWhileWaking = 0.08;
+
+// ---- Estimates
+
+// The usual cost leaves out this share at each end: of a worker's batches, and then of the workers.
+constexpr double kTrim = 0.2;
+// With fewer quiet batches, those that pass the check are mostly flukes.
+constexpr double kLeastQuietShare = 0.1;
+// A sibling can at most halve the core's speed, so a batch this many times its usual length has another
+// cause.
+constexpr double kBeyondASibling = 2;
+// A long watch is cut into this many slices for its interval: enough for a variance, each with many ticks.
+constexpr std::size_t kSlices = 10;
+// The machine drifts, so the run's thirds must agree too.
+constexpr std::size_t kDriftParts = 3;
+// Below the counter's step, an interval wider than this means that rounding has not averaged out.
+constexpr double kWidestBelowStep = 0.07;
+
+// ---- Sampling
+
+// Signals that came as fast as they are handled would leave the workload no time at all.
+constexpr double kSamplePeriodNs = 15e3;
+constexpr double kSamplePeriodInSignals = 2.5;
+// With fewer, a worker's shares are too coarse for Student's interval.
+constexpr double kFewestSamples = 20;
+
+// ---- The known answer
+
+constexpr double kAddedCycles = 300;
+// What the stamps must reach for `doctor` to pass. Whatever they miss by goes into the intervals anyway.
+constexpr double kMostGainError = 0.03;
+constexpr double kMostCrossTalk = 2;
+// Enough for a trimmed mean to drop a stray one.
+constexpr std::size_t kKnownAnswerWorkers = 5;
+
+// ---- When to stop
+
+struct Effort {
+  std::chrono::nanoseconds least_time;
+  double widest_interval;  // half of it, as a share of the total
+};
+// With stepping, this fits in 2 s. Two such intervals leave a gate at 1% room to pass.
+constexpr Effort kFullEffort{1350ms, 0.004};
+// A run of more jobs than kMostFullJobs is a survey, and trades precision for time.
+constexpr Effort kSurveyEffort{800ms, 0.02};
+constexpr std::size_t kMostFullJobs = 4;
+// Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
+constexpr int kMostExtension = 3;
+// The long watch's share of the time. The rest goes to fresh processes.
+constexpr double kWatchShare = 0.4;
+// Stamps are so steady that one worker in this many is enough for them.
+constexpr std::size_t kTimedForEachStamped = 3;
+// A figure is `ok` with this many quiet workers or, where they are slow and few, half of them.
+constexpr std::size_t kAmpleWorkers = 12;
+// So many are run even past --max-time, to have an interval, unless that takes longer than kLongestOverrun.
+constexpr std::size_t kFewestTimed = 3;
+constexpr std::size_t kFewestStamped = 2;
+constexpr std::chrono::nanoseconds kLongestOverrun = 5s;
+
+// ---- Memory
+
+// With fewer goroutines above a scenario's least, nobody is asking what they weigh.
+constexpr std::uint64_t kFewestWeighed = 50;
+// Two sizes this far apart dwarf what differs between any two processes, such as one more thread.
+constexpr std::uint64_t kWeighedBytes = 16 << 20;
+// Resident memory hardly varies, so a few give its interval.
+constexpr int kWeighedWorkers = 3;
+
+// ---- The LR save
+
+// Workers for each layout of each variant.
+constexpr int kLrSaveTurns = 6;
+
+}  // namespace probes::policy

@@ -1,0 +1,78 @@
+// One worker's batches, with their gauges worked out, and which of them count.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "probes/instruments/clock/batches.hpp"
+#include "results/model/metrics.hpp"
+
+namespace probes {
+
+// The least time that something else had the process's CPUs, as a share of the stretch.
+double intrusion_of(const instruments::Stretch& stretch, std::uint64_t cpus);
+bool is_intruded(const instruments::Stretch& stretch, std::uint64_t cpus);
+
+class Series {
+ public:
+  struct Entry {
+    std::size_t row = 0;  // among the batches as the worker gave them
+    double ticks = 0;     // of the work alone
+    double units = 0;
+    double chain = 0;        // the ticks of the chain before the work
+    double usual_chain = 0;  // and of the uninterrupted ones around it
+    double ticks_per_cycle = 0;
+    double check_before = 0;  // cycles a nop
+    double check_after = 0;
+    bool intruded = false;  // somewhere in its stretch
+
+    // So many ticks, at about this batch's moment, as ns or cycles.
+    [[nodiscard]] double in(results::Unit unit, double some_ticks, const instruments::Clock& clock) const {
+      return unit == results::Unit::cycles ? some_ticks / ticks_per_cycle : clock.ns(some_ticks);
+    }
+  };
+
+  // A stretch with work in it.
+  struct Usage {
+    double wall_ns = 0;  // of the batches alone
+    double cpu_ns = 0;
+    double units = 0;
+    bool intruded = false;
+  };
+
+  Series() = default;
+  // Throws std::runtime_error if the stretches do not hold just these batches.
+  Series(const instruments::RawSeries& raw, const instruments::BatchPlan& plan,
+         const instruments::Clock& clock, std::uint64_t cpus);
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  // Gauges with no work between them.
+  [[nodiscard]] const std::vector<Entry>& spare() const { return spare_; }
+  [[nodiscard]] const std::vector<Usage>& usage() const { return usage_; }
+  // Those whose own chain was undisturbed, which alone may set the floor.
+  [[nodiscard]] const std::vector<double>& checks() const { return sure_checks_; }
+
+ private:
+  std::vector<Entry> entries_of(std::span<const instruments::Batch> batches,
+                                const instruments::BatchPlan& plan);
+
+  std::vector<Entry> entries_;
+  std::vector<Entry> spare_;
+  std::vector<Usage> usage_;
+  std::vector<double> sure_checks_;
+};
+
+// Says which batches count. It never looks at a batch's own time, so it cannot mistake a slow path for noise.
+struct Filter {
+  bool heeds_accounts = false;
+  std::optional<double> floor;  // with none, the checks are not asked
+
+  [[nodiscard]] bool began_quiet(const Series::Entry& entry) const;
+  [[nodiscard]] bool is_quiet(const Series::Entry& entry) const;
+
+  // The quiet ones among these, less the dearest and the cheapest. None if too few were quiet.
+  [[nodiscard]] std::vector<Series::Entry> usual(std::span<const Series::Entry> entries) const;
+};
+
+}  // namespace probes

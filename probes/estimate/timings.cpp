@@ -1,0 +1,92 @@
+#include "probes/estimate/timings.hpp"
+
+#include "probes/estimate/workers.hpp"
+
+namespace probes {
+namespace {
+
+using results::Unit;
+
+struct TimeMetrics {
+  Metric in_loop;
+  Metric alone;
+};
+
+std::vector<TimeMetrics> metrics_of(const Shape& shape) {
+  if (shape.waits) return {{metrics::ns, metrics::alone_ns}};
+  return {{metrics::ns, metrics::alone_ns}, {metrics::cycles, metrics::alone_cycles}};
+}
+
+}  // namespace
+
+Conditions Timings::conditions(std::optional<double> floor) const {
+  return {clock, {true, shape.is_checked() ? std::optional(floor.value_or(0)) : std::nullopt}, shape.waits};
+}
+
+Standing Timings::standing(std::optional<double> floor) const {
+  return {total_of(timed, conditions(floor), shape.waits ? Unit::ns : Unit::cycles),
+          stamped.empty() || has_enough(stamped, conditions(floor))};
+}
+
+double Timings::quiet_share(std::optional<double> floor) const {
+  const Filter filter = conditions(floor).filter;
+  double quiet = 0;
+  double all = 0;
+  for (const TimedWorker& worker : timed) {
+    quiet += std::ranges::count_if(worker.series.entries(),
+                                   [&](const auto& entry) { return filter.is_quiet(entry); });
+    all += worker.series.entries().size();
+  }
+  return all > 0 ? quiet / all : 0;
+}
+
+std::optional<double> Timings::core_hz() const {
+  std::vector<double> speeds;
+  for (const TimedWorker& worker : timed) {
+    for (const Series::Entry& entry : worker.series.entries())
+      speeds.push_back(clock.hz / entry.ticks_per_cycle);
+  }
+  return speeds.empty() ? std::nullopt : std::optional(results::median(speeds));
+}
+
+Figures time_figures(const Timings& timings, std::optional<double> floor,
+                     const std::optional<KnownAnswers>& answers) {
+  const Shape& shape = timings.shape;
+  const Conditions conditions = timings.conditions(floor);
+  Figures figures;
+  Figures alone;
+  Total total;
+  for (const TimeMetrics& metric : metrics_of(shape)) {
+    total = total_of(timings.timed, conditions, metric.in_loop.unit);
+    const Figure whole(kTotal, metric.in_loop, "timed", total.reading(metric.in_loop));
+    figures.push_back(whole);
+    if (!shape.no_phases.empty()) continue;
+    append(figures, share_figures(whole, total.unplaced, timings.sampled, shape, conditions.filter));
+    for (const Phase phase : shape.stamped_phases()) {
+      alone.emplace_back(phase, metric.alone, "stamped",
+                         shape.no_stamps
+                             ? Reading::unavailable(*shape.no_stamps)
+                             : alone_reading(timings.stamped, conditions, answers, phase, metric.alone));
+    }
+  }
+  append(figures, figures_beside(total, timings.timed, shape.idles()));
+  append(figures, alone);
+  for (int phase = 0; !shape.no_phases.empty() && phase <= kOutside; ++phase) {
+    figures.emplace_back(Phase(phase), metrics::ns, "sampled", Reading::unavailable(shape.no_phases));
+  }
+  return figures;
+}
+
+Figures absent_times(const Shape& shape, const Reading& absence) {
+  Figures figures;
+  for (const TimeMetrics& metric : metrics_of(shape)) {
+    figures.emplace_back(kTotal, metric.in_loop, "timed", absence);
+    for (const Phase phase : shape.stamped_phases()) {
+      figures.emplace_back(phase, metric.in_loop, "sampled", absence);
+      figures.emplace_back(phase, metric.alone, "stamped", absence);
+    }
+  }
+  return figures;
+}
+
+}  // namespace probes

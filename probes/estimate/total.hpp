@@ -1,0 +1,58 @@
+// The total: the usual cost of a unit of work in many fresh processes, times what slow paths add in a long
+// one.
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "probes/estimate/figure.hpp"
+#include "probes/estimate/series.hpp"
+
+namespace probes {
+
+struct TimedWorker {
+  Series series;
+  std::size_t link_order = 0;
+  bool is_watch = false;               // it ran long enough to meet rare paths
+  std::optional<double> late_ns = {};  // in all
+};
+
+// What is known of a job beside its workers.
+struct Conditions {
+  instruments::Clock clock;
+  Filter filter;
+  bool waits = false;  // an interruption does not lengthen a wait, and a wait is no number of cycles
+};
+
+// A worker's usual cost of one unit. Nothing if too little of it was quiet.
+std::optional<double> usual_cost(const Series& series, const Conditions& conditions, results::Unit unit);
+
+struct Total {
+  results::Estimate mean;
+  std::vector<double> samples;  // one for each worker that was quiet
+
+  // Each of these is a share of the mean.
+  double usual_margin = 0;
+  double slow_paths_margin = 0;
+  double unplaced = 0;  // slow paths so rare that the short workers, which are sampled, do not meet them
+
+  bool enough_workers = false;
+  bool enough_watched = false;
+
+  [[nodiscard]] double margin() const { return std::hypot(usual_margin, slow_paths_margin); }
+  [[nodiscard]] bool is_quiet() const { return enough_workers && enough_watched; }
+  [[nodiscard]] Reading reading(const Metric& metric) const;
+};
+
+// If fewer than two workers were quiet, it is taken from all that was seen, and is not quiet.
+Total total_of(std::span<const TimedWorker> workers, const Conditions& conditions, results::Unit unit);
+
+// For each worker whose CPUs were its own, how much of them it used.
+std::vector<double> busy_shares(std::span<const TimedWorker> workers, std::uint64_t cpus);
+
+// unfiltered_ns, late_ns where there are timers, and cpu_ns if asked for.
+Figures figures_beside(const Total& total, std::span<const TimedWorker> workers, bool with_cpu_time);
+
+}  // namespace probes

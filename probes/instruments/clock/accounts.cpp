@@ -1,0 +1,113 @@
+#include "probes/instruments/clock/accounts.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <utility>
+
+namespace instruments {
+namespace {
+
+std::vector<int> covered_cpus;
+
+std::uint64_t ns_of(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * 1'000'000'000ULL + time.tv_nsec;
+}
+
+std::vector<pid_t> all_threads() {
+  std::vector<pid_t> threads;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
+    threads.push_back(std::stoi(entry.path().filename()));
+  }
+  return threads.empty() ? std::vector{gettid()} : threads;
+}
+
+// The process's own clock lags by up to a tick for threads on other CPUs. A thread's clock does not.
+std::uint64_t cpu_ns_of(const std::vector<pid_t>& threads) {
+  constexpr unsigned kThreadSchedClock = 6;  // CPUCLOCK_PERTHREAD_MASK | CPUCLOCK_SCHED
+  std::uint64_t sum = 0;
+  for (const unsigned thread : threads)
+    sum += ns_of(static_cast<clockid_t>(~thread << 3 | kThreadSchedClock));
+  return sum;
+}
+
+std::uint64_t waited_ns_of(const std::vector<pid_t>& threads) {
+  std::uint64_t sum = 0;
+  for (const pid_t thread : threads) {
+    std::uint64_t ran = 0;
+    std::uint64_t waited = 0;
+    std::ifstream("/proc/self/task/" + std::to_string(thread) + "/schedstat") >> ran >> waited;
+    sum += waited;
+  }
+  return sum;
+}
+
+// Nothing if one of the CPUs is not listed, as in a container with its own /proc/stat.
+std::optional<std::uint64_t> idle_ticks() {
+  std::ifstream stat("/proc/stat");
+  std::string line;
+  std::getline(stat, line);  // the sum over all CPUs
+  std::uint64_t sum = 0;
+  std::size_t found = 0;
+  int cpu = 0;
+  unsigned long idle = 0;
+  unsigned long in_io = 0;
+  while (std::getline(stat, line) &&
+         std::sscanf(line.c_str(), "cpu%d %*u %*u %*u %lu %lu", &cpu, &idle, &in_io) == 3) {
+    if (std::ranges::count(covered_cpus, cpu) == 0) continue;
+    sum += idle + in_io;
+    ++found;
+  }
+  return found == covered_cpus.size() ? std::optional(sum) : std::nullopt;
+}
+
+std::uint64_t sleeps() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+// A thread that ends takes its sums with it.
+std::uint64_t rise(std::uint64_t before, std::uint64_t after) { return after - std::min(before, after); }
+
+}  // namespace
+
+void Accounts::cover(std::vector<int> cpus) { covered_cpus = std::move(cpus); }
+
+Accounts::Accounts()
+    : threads_(all_threads()),
+      idle_ticks_(idle_ticks()),
+      waited_ns_(waited_ns_of(threads_)),
+      thread_(gettid()),
+      sleeps_(sleeps()),
+      cpu_ns_(cpu_ns_of(threads_)),
+      wall_ns_(ns_of(CLOCK_MONOTONIC_RAW)) {}
+
+Stretch Accounts::close() const {
+  Stretch stretch;
+  stretch.wall_ns = ns_of(CLOCK_MONOTONIC_RAW) - wall_ns_;
+  stretch.cpu_ns = rise(cpu_ns_, cpu_ns_of(threads_));
+  stretch.slept = gettid() != thread_ || sleeps() != sleeps_ ? 1 : 0;
+
+  std::vector<pid_t> threads = all_threads();
+  stretch.waited_ns = rise(waited_ns_, waited_ns_of(threads));
+  std::erase_if(threads, [&](pid_t thread) { return std::ranges::count(threads_, thread) != 0; });
+  stretch.cpu_ns += cpu_ns_of(threads);
+
+  const std::optional<std::uint64_t> idle = idle_ticks();
+  const std::uint64_t tick_ns = 1'000'000'000 / sysconf(_SC_CLK_TCK);
+  stretch.most_idle_ns = idle && idle_ticks_ ? (rise(*idle_ticks_, *idle) + covered_cpus.size()) * tick_ns
+                                             : stretch.wall_ns * covered_cpus.size();
+  return stretch;
+}
+
+}  // namespace instruments

@@ -1,0 +1,129 @@
+// A machine whose true costs are known, with a timer's tick, a sibling and a hog, and a workload to run on
+// it.
+#pragma once
+
+#include <cmath>
+#include <functional>
+
+#include "probes/estimate/floor.hpp"
+#include "probes/estimate/timings.hpp"
+
+namespace probes {
+
+struct World {
+  double step = 10;     // of its counter, which counts nanoseconds
+  double cycle = 0.25;  // ns
+  double tick_period = 4e6;
+  double tick_cost = 20e3;
+  // At a given time: by how much a busy sibling slows all but the chain, and whether a hog wants the CPU.
+  std::function<double(double)> sibling = [](double) { return 1; };
+  std::function<bool(double)> hog = [](double) { return false; };
+};
+
+struct Simulated {
+  static constexpr double kReadNs = 20;
+  static constexpr double kFloor = 0.125;
+
+  static inline World world;
+  static inline double now = 0;
+  static inline double next_tick = 0;
+  static inline double taken = 0;  // by the hog
+
+  static instruments::Clock start(const World& new_world) {
+    world = new_world;
+    now = taken = 0;
+    next_tick = world.tick_period;
+    return {1e9, world.step, kReadNs, world.cycle, world.cycle * kFloor};
+  }
+
+  static void pass(double ns) {
+    for (now += ns; now >= next_tick;) {
+      now += world.tick_cost;
+      next_tick += world.tick_period;
+      if (world.hog(now)) {
+        now += world.tick_period;
+        taken += world.tick_period;
+        next_tick += world.tick_period;
+      }
+    }
+  }
+
+  static std::uint64_t ticks() {
+    pass(kReadNs);
+    return std::llround(std::floor(now / world.step) * world.step);
+  }
+  static void chain(std::uint64_t turns) { pass(turns * instruments::kAddsPerTurn * world.cycle); }
+  static void check(std::uint64_t turns) {
+    pass(turns * instruments::kNopsPerTurn * world.cycle * kFloor * world.sibling(now));
+  }
+  static void delay(std::uint64_t turns) { pass(turns * world.cycle); }
+
+  struct Ledger {
+    [[nodiscard]] instruments::Stretch close() const {
+      const auto wall = static_cast<std::uint64_t>(now - opened);
+      const auto waited = static_cast<std::uint64_t>(taken - taken_before);
+      return {.wall_ns = wall, .cpu_ns = wall - waited, .waited_ns = waited, .most_idle_ns = 10'000'000};
+    }
+    double opened = now;
+    double taken_before = taken;
+  };
+
+  template <typename Work, typename Watcher>
+  static Series series(const instruments::Clock& clock, const instruments::SeriesPlan& series, Work& work,
+                       Watcher& watcher) {
+    const instruments::BatchPlan plan = batch_plan(clock, {});
+    return {instruments::run_series<Simulated, Ledger>(plan, series, work, watcher), plan, clock, 1};
+  }
+};
+
+// A unit takes 400 cycles, and each `stall_every`th of a process stalls besides.
+struct SimulatedWork {
+  static constexpr double kCycles = 400;
+
+  void run(std::uint64_t rounds) {
+    for (; rounds > 0; --rounds) {
+      Simulated::pass(kCycles * layout * Simulated::world.cycle * Simulated::world.sibling(Simulated::now));
+      if (++done % stall_every == 0) Simulated::pass(stall_ns);
+    }
+  }
+  [[nodiscard]] std::uint64_t units() const { return done; }
+  [[nodiscard]] double true_cycles() const {
+    return kCycles + stall_ns / Simulated::world.cycle / stall_every;
+  }
+
+  std::uint64_t stall_every = 1;
+  double stall_ns = 0;
+  double layout = 1;  // what this process's addresses do to it
+  std::uint64_t done = 0;
+};
+
+// A whole measurement under the stopping rule. `work_of` gives the workload of the nth fresh process.
+struct SimulatedJob {
+  SimulatedJob(const World& world, const std::function<SimulatedWork(std::size_t)>& work_of,
+               const Budget& budget = {policy::kFullEffort, std::chrono::seconds(5)})
+      : timings{{}, Simulated::start(world)} {
+    const auto standing = [&] { return timings.standing(floor.level()); };
+    for (Turn turn{}; (turn = next_turn(budget, spent, false, standing)) != Turn::stop;) {
+      const double began = Simulated::now;
+      SimulatedWork work = work_of(timings.timed.size());
+      work.run(policy::kWarmUpNs / (SimulatedWork::kCycles * world.cycle));
+      const double ns = turn == Turn::watch ? watch_length(budget, spent).count() : 0;
+      instruments::NoWatcher watcher;
+      const Series series =
+          Simulated::series(timings.clock, series_plan(timings.clock, {}, 152, ns), work, watcher);
+      floor.add(series.checks());
+      timings.timed.push_back({series, 0, turn == Turn::watch});
+      spent.add(turn, std::chrono::nanoseconds(std::llround(Simulated::now - began)));
+    }
+    cycles = standing().total.reading(metrics::cycles);
+  }
+
+  [[nodiscard]] double value() const { return cycles.value().value_or(0); }
+
+  Timings timings;
+  QuietFloor floor{Simulated::kFloor * policy::kFloorHeadroom};
+  Spent spent;
+  Reading cycles = Reading::unavailable("not yet");
+};
+
+}  // namespace probes

@@ -1,0 +1,152 @@
+// Whole measurements on simulated machines: the loop, the floor, the filter and the stopping rule together.
+#include <gtest/gtest.h>
+
+#include "probes/estimate/workers.hpp"
+#include "tests/probes/estimate/simulated.hpp"
+
+namespace probes {
+namespace {
+
+using namespace std::chrono_literals;
+using results::Status;
+
+// A tenth of the real times, which is enough where nothing is random.
+constexpr Budget kQuick{{200ms, 0.004}, 600ms};
+
+SimulatedWork steady(std::size_t /*process*/) { return {}; }
+
+void expect_right(const SimulatedJob& job, double cycles, double tolerance) {
+  EXPECT_EQ(job.cycles.status(), Status::ok);
+  EXPECT_NEAR(job.value(), cycles, tolerance * cycles);
+  EXPECT_LE(job.cycles.low().value_or(cycles + 1), cycles);
+  EXPECT_GE(job.cycles.high().value_or(0), cycles);
+}
+
+TEST(Total, LeavesOutTheMachinesInterruptions) {
+  const SimulatedJob job({.tick_period = 251e3}, steady, kQuick);
+  expect_right(job, 400, 0.01);
+  const Figures figures = time_figures(job.timings, job.floor.level(), std::nullopt);
+  const auto unfiltered = std::ranges::find(figures, "unfiltered_ns", &Figure::metric);
+  EXPECT_NEAR(unfiltered->reading.value().value_or(0), 100 / (1 - 20e3 / 251e3), 1);
+}
+
+TEST(Total, KeepsTheWorkloadsOwnStallsOfAnyLength) {
+  for (const double stall_ns : {5e3, 30e3, 200e3, 1e6}) {
+    SCOPED_TRACE(stall_ns);
+    const SimulatedWork work{static_cast<std::uint64_t>(stall_ns / 10), stall_ns};
+    const SimulatedJob job({}, [&](std::size_t) { return work; }, {{500ms, 0.02}, 2s});
+    expect_right(job, 440, 0.01);
+    EXPECT_DOUBLE_EQ(work.true_cycles(), 440);
+  }
+}
+
+TEST(Total, KeepsAStallThatNoShortWorkerLivesToMeetAndLeavesItUnplaced) {
+  const SimulatedWork work{1'000'000, 20e6};
+  const SimulatedJob job({}, [&](std::size_t) { return work; }, {policy::kFullEffort, 2s});
+  expect_right(job, 480, 0.05);
+  EXPECT_NEAR(job.timings.standing(job.floor.level()).total.unplaced, 80.0 / 480, 0.04);
+}
+
+// A long stall outlasts most quiet spells, so asking that it also end quiet would lose it.
+TEST(Total, KeepsLongStallsBesideAFlickeringSibling) {
+  std::vector<double> spells(4096);
+  std::ranges::generate(spells, [random = std::mt19937(1)]() mutable { return random() % 2 == 0 ? 1 : 1.4; });
+  const World world{
+      .sibling = [&](double now) { return spells[static_cast<std::size_t>(now / 0.5e6) % spells.size()]; }};
+  const SimulatedWork work{7001, 700e3};
+  expect_right(SimulatedJob(world, [&](std::size_t) { return work; }, {{1s, 0.1}, 2s}), 800, 0.05);
+}
+
+TEST(Total, LeavesOutABusySibling) {
+  const SimulatedJob job({.sibling = [](double now) { return std::fmod(now, 3e6) < 2e6 ? 1.4 : 1; }}, steady,
+                         kQuick);
+  expect_right(job, 400, 0.005);
+  EXPECT_NEAR(job.floor.level().value_or(0), Simulated::kFloor, 0.001);
+  EXPECT_NEAR(job.timings.quiet_share(job.floor.level()), 0.38, 0.02);
+}
+
+TEST(Total, IsDisturbedBesideASiblingThatNeverRestsOrHardlyEver) {
+  for (const double rest_ns : {0.0, 100e3}) {
+    const SimulatedJob job({.sibling = [&](double now) { return std::fmod(now, 3e6) < rest_ns ? 1 : 2; }},
+                           steady, kQuick);
+    EXPECT_EQ(job.cycles.status(), Status::disturbed);
+    EXPECT_EQ(job.floor.level().has_value(), rest_ns > 0);
+    EXPECT_GT(job.spent.time, kQuick.max_time * 0.9);
+  }
+}
+
+TEST(Total, IsDisturbedUnderAHogAndRightOnceItHasGone) {
+  const SimulatedJob hogged({.hog = [](double) { return true; }}, steady, kQuick);
+  for (const Figure& figure : time_figures(hogged.timings, hogged.floor.level(), std::nullopt)) {
+    EXPECT_NE(figure.reading.status(), Status::ok) << figure.metric;
+  }
+  EXPECT_EQ(hogged.cycles.status(), Status::disturbed);
+  expect_right(SimulatedJob({.hog = [](double now) { return now < 300e6; }}, steady, {kQuick.effort, 3s}),
+               400, 0.01);
+}
+
+TEST(Total, IsNotMovedByAFewUnluckyProcesses) {
+  const auto work_of = [](std::size_t process) {
+    return SimulatedWork{.layout = process % 7 == 3 ? 1.15 : 1};
+  };
+  expect_right(SimulatedJob({}, work_of, kQuick), 400, 0.005);
+}
+
+TEST(Total, IsInCoreCyclesWhateverTheCoresSpeed) {
+  const auto work_of = [](std::size_t process) {
+    Simulated::world.cycle = 0.25 + 0.01 * (process % 5);
+    return SimulatedWork{};
+  };
+  const SimulatedJob job({.tick_cost = 0}, work_of, kQuick);
+  EXPECT_NEAR(job.value(), 400, 0.2);
+  EXPECT_GT(
+      total_of(job.timings.timed, job.timings.conditions(job.floor.level()), results::Unit::ns).mean.value,
+      104);
+}
+
+TEST(Total, TakesLongerWhileProcessesDisagree) {
+  const auto work_of = [](std::size_t process) { return SimulatedWork{.layout = 1 + 0.02 * (process % 7)}; };
+  EXPECT_LT(SimulatedJob({.tick_cost = 0}, steady, kQuick).spent.time, 230ms);
+  EXPECT_GT(SimulatedJob({.tick_cost = 0}, work_of, kQuick).spent.time, 550ms);
+}
+
+TEST(CpuTime, LeavesOutTheGauges) {
+  const SimulatedJob job({.tick_cost = 0}, steady, kQuick);
+  for (const double share : busy_shares(job.timings.timed, 1)) EXPECT_NEAR(share, 1, 0.001);
+  for (const double share : busy_shares(job.timings.timed, 2)) EXPECT_NEAR(share, 0.5, 0.001);
+}
+
+// In milliseconds.
+bool intruded(double wall, double cpu, double waited, double idle, bool slept, std::uint64_t cpus) {
+  const auto ns = [](double ms) { return static_cast<std::uint64_t>(ms * 1e6); };
+  return is_intruded({1, ns(wall), ns(cpu), ns(waited), ns(idle + 10.0 * cpus), slept}, cpus);
+}
+
+TEST(Accounts, TellAnIntruderFromTheJobsOwnWaits) {
+  EXPECT_FALSE(intruded(4, 4, 0.02, 0, false, 1));  // sysmon had a moment
+  EXPECT_TRUE(intruded(4, 3.5, 0, 0, false, 1));    // the hypervisor had one
+  EXPECT_FALSE(intruded(4, 3, 0, 1, true, 1));      // the workload slept
+  EXPECT_FALSE(intruded(4, 4, 2, 0, true, 1));      // two threads waited for each other
+  EXPECT_TRUE(intruded(8, 4, 6, 0, true, 1));       // and for a hog
+  EXPECT_FALSE(intruded(40, 0.4, 0, 40, true, 1));  // a sleeper on an idle CPU
+  EXPECT_TRUE(intruded(40, 0.4, 0, 0, true, 1));    // and on a hog's, which it never has to wait for
+  EXPECT_FALSE(intruded(40, 42, 0.5, 30, true, 2));
+  EXPECT_TRUE(intruded(40, 42, 0.5, 0, true, 2));  // a hog on the idle P's CPU
+}
+
+TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {
+  const std::vector drifting{99.0, 99.0, 99.0, 100.0, 100.0, 100.0, 101.0, 101.0, 101.0};
+  const std::vector mixed{99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0};
+  EXPECT_NEAR(margin_of(estimate_across_workers(drifting)), 2.484, 0.001);
+  EXPECT_LT(margin_of(estimate_across_workers(mixed)), 1);
+  const std::vector<std::size_t> orders{0, 1, 2, 0, 1, 2, 0, 1, 2};
+  EXPECT_NEAR(margin_of(estimate_across_workers(mixed, orders)), 2.484, 0.001);
+}
+
+TEST(AcrossWorkers, TheEstimatorIsTheSameWhateverTheSamples) {
+  EXPECT_DOUBLE_EQ(estimate_across_workers(std::vector<double>{100, 100, 100, 100, 150}).value, 100);
+  EXPECT_DOUBLE_EQ(estimate_across_workers(std::vector<double>{100, 100, 100, 130, 130}).value, 110);
+}
+
+}  // namespace
+}  // namespace probes
