@@ -32,7 +32,7 @@ Shape shape_of(const Job& job) {
           .shares_a_core = std::any_of(job.cpus.begin() + 1, job.cpus.end(), is_sibling),
           .touches = job.sizes.working_set > 0,
           .no_phases = job.scenario->no_phases,
-          .no_stamps = job.subject->lacks(Probe::stamps)};
+          .no_stamps = job.subject->lacks(Probe::stamps).value_or("")};
 }
 
 std::string run_timed_worker(const Job& job, const instruments::Clock& clock, const TimedOrder& order) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +16,14 @@ struct Shape {
   bool waits = false;
   bool shares_a_core = false;  // with itself: two of its CPUs are siblings
   bool touches = false;        // a working set
+  // Why it has none; empty if it has.
   std::string_view no_phases = {};
-  std::optional<std::string> no_stamps = {};
+  std::string no_stamps = {};
 
   [[nodiscard]] bool idles() const { return waits || cpus > 1; }
   // The quiet check sees one moment, which says little of a wait, and cannot tell whose the sibling is.
   [[nodiscard]] bool is_checked() const { return !waits && !shares_a_core; }
-  [[nodiscard]] bool has_stamps() const { return no_phases.empty() && !no_stamps; }
+  [[nodiscard]] bool has_stamps() const { return no_phases.empty() && no_stamps.empty(); }
 
   [[nodiscard]] std::vector<Phase> stamped_phases() const {
     if (!no_phases.empty()) return {};

@@ -64,8 +64,8 @@ Figures time_figures(const Timings& timings, std::optional<double> floor,
     append(figures, share_figures(whole, total.unplaced, timings.sampled, shape, conditions.filter));
     for (const Phase phase : shape.stamped_phases()) {
       alone.emplace_back(phase, metric.alone, "stamped",
-                         shape.no_stamps
-                             ? Reading::unavailable(*shape.no_stamps)
+                         !shape.has_stamps()
+                             ? Reading::unavailable(shape.no_stamps)
                              : alone_reading(timings.stamped, conditions, answers, phase, metric.alone));
     }
   }

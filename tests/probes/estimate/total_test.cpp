@@ -1,6 +1,8 @@
 // Whole measurements on simulated machines: the loop, the floor, the filter and the stopping rule together.
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "probes/estimate/workers.hpp"
 #include "tests/probes/estimate/simulated.hpp"
 
@@ -49,11 +51,11 @@ TEST(Total, KeepsAStallThatNoShortWorkerLivesToMeetAndLeavesItUnplaced) {
 
 // A long stall outlasts most quiet spells, so asking that it also end quiet would lose it.
 TEST(Total, KeepsLongStallsBesideAFlickeringSibling) {
-  std::vector<double> spells(4096);
+  std::vector<double> spells(16384);
   std::ranges::generate(spells, [random = std::mt19937(1)]() mutable { return random() % 2 == 0 ? 1 : 1.4; });
   const World world{
-      .sibling = [&](double now) { return spells[static_cast<std::size_t>(now / 0.5e6) % spells.size()]; }};
-  const SimulatedWork work{7001, 700e3};
+      .sibling = [&](double now) { return spells[static_cast<std::size_t>(now / 150e3) % spells.size()]; }};
+  const SimulatedWork work{2000, 200e3};
   expect_right(SimulatedJob(world, [&](std::size_t) { return work; }, {{1s, 0.1}, 2s}), 800, 0.05);
 }
 
