@@ -278,6 +278,7 @@ std::vector<Figure> count_events(const Job& job, const std::vector<std::string>&
   for (const std::vector<Event>& pass : plan.passes) {
     auto* reasons = &no_total;
     try {
+      if (job.scenario->paced()) throw CannotCount("the counts would be those of the busy sender");
       add(count_totals(job, pass));
       reasons = &no_phases;
       if (!job.has_phases()) continue;

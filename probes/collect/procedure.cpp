@@ -8,6 +8,7 @@
 
 #include "probes/collect/counting.hpp"
 #include "probes/collect/launch.hpp"
+#include "probes/collect/observed_job.hpp"
 #include "probes/collect/run_record.hpp"
 #include "probes/collect/side_jobs.hpp"
 #include "probes/collect/stepping.hpp"
@@ -21,7 +22,8 @@ namespace {
 struct Measurement {
   const Job& job;
   std::optional<TimedJob> timing = {};
-  Figures figures = {};      // all but those of `timing`
+  std::optional<ObservedJob> observing = {};
+  Figures figures = {};      // all but those of the two above
   std::string failure = {};  // what ended it
 };
 
@@ -63,7 +65,8 @@ class Procedure {
       std::list<Measurement> group;
       for (const Job& job : std::span(rest.begin(), end))
         attempt(group.emplace_back(Measurement{job}), &Procedure::begin);
-      time_interleaved(group);
+      interleave(group, &Measurement::timing, &Procedure::take_turn);
+      interleave(group, &Measurement::observing, &Procedure::observe);
       for (Measurement& one : group) attempt(one, &Procedure::measure_beside);
       finished_.splice(finished_.end(), group);
       rest = {end, rest.end()};
@@ -102,6 +105,7 @@ class Procedure {
       one.failure = error.what();
       if (one.failure.find(job) == std::string::npos) one.failure = job + ": " + one.failure;
       one.timing.reset();
+      one.observing.reset();
       return false;
     }
   }
@@ -110,6 +114,7 @@ class Procedure {
 
   bool begin(Measurement& one) {
     const Job& job = one.job;
+    if (job.subject->cannot_run(*job.scenario)) return false;
     report(job, "counting instructions");
     one.figures = count_instructions(job);
     if (settings_.events_requested || (!settings_.events.empty() && !runs_under_qemu(job.subject->arch()))) {
@@ -120,7 +125,8 @@ class Procedure {
       // A stepped worker never gets to check its outcome.
       run_worker(job, job.program(Probe::none), {"mode=run", "rounds=4"});
     } else {
-      one.timing.emplace(job, bench(job), budget_);
+      if (!job.scenario->paced()) one.timing.emplace(job, bench(job), budget_);
+      if (watching_of(job).anything()) one.observing.emplace(job, budget_);
     }
     return false;
   }
@@ -131,16 +137,23 @@ class Procedure {
     return one.timing.value().take_turn();
   }
 
+  bool observe(Measurement& one) {
+    report(one.job, "watching single turns");
+    return one.observing.value().take_turn();
+  }
+
   // The job that has had the least time goes next, so that drift affects them alike.
-  void time_interleaved(std::list<Measurement>& group) {
+  template <typename Work>
+  void interleave(std::list<Measurement>& group, std::optional<Work> Measurement::*work,
+                  bool (Procedure::*turn)(Measurement&)) {
     std::vector<Measurement*> going;
     for (Measurement& one : group) {
-      if (one.timing) going.push_back(&one);
+      if (one.*work) going.push_back(&one);
     }
     while (!going.empty()) {
       const auto next =
-          std::ranges::min_element(going, {}, [](Measurement* one) { return one->timing->time_spent(); });
-      if (!attempt(**next, &Procedure::take_turn)) going.erase(next);
+          std::ranges::min_element(going, {}, [&](Measurement* one) { return (one->*work)->time_spent(); });
+      if (!attempt(**next, turn)) going.erase(next);
     }
   }
 
@@ -177,15 +190,19 @@ class Procedure {
 
   [[nodiscard]] Figures figures_of(const Measurement& one) const {
     const Job& job = one.job;
+    const std::optional<std::string> problem =
+        one.failure.empty() ? job.subject->cannot_run(*job.scenario) : one.failure;
     const Reading absence =
-        !one.failure.empty()
-            ? Reading::unavailable(one.failure)
-            : Reading::emulated("no time is shown under emulation: " + emulation_of(job).value_or(""));
+        problem ? Reading::unavailable(*problem)
+                : Reading::emulated("no time is shown under emulation: " + emulation_of(job).value_or(""));
     Figures figures = one.timing
                           ? time_figures(one.timing->timings(), bench_.value().floor.level(), answers_of(job))
-                          : absent_times(shape_of(job), absence);
+                      : job.scenario->paced() ? Figures()
+                                              : absent_times(shape_of(job), absence);
+    append(figures, one.observing ? one.observing->observations().figures()
+                                  : absent_observations(watching_of(job), absence));
     // Whatever else was counted, it was of a scenario that then went wrong.
-    if (!one.failure.empty()) {
+    if (problem) {
       figures.emplace_back(kTotal, metrics::instructions, "stepped", absence);
       figures.emplace_back(kTotal, metrics::locked_ops, "stepped", absence);
       return figures;

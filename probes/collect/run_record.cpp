@@ -56,6 +56,7 @@ std::vector<results::Row> rows_of(const Job& job, const Figures& figures, const 
     row.reading = figure.reading;
     row.per = figure.per.empty() ? job.per() : figure.per;
     row.method = figure.method;
+    row.distribution = figure.distribution;
     const bool is_timed_total = figure.phase == kTotal && results::metric_named(figure.metric).is_time();
     row.quiet_floor = is_timed_total ? quiet_floor : std::nullopt;
     row.calls = figure.calls;

@@ -8,7 +8,7 @@
 
 #include "results/model/calls.hpp"
 #include "results/model/phases.hpp"
-#include "results/model/reading.hpp"
+#include "results/model/record.hpp"
 
 namespace probes {
 
@@ -31,8 +31,9 @@ struct Figure {
   std::string metric;
   std::string method;
   Reading reading;
-  std::string_view per;          // empty for the job's own unit of work
-  results::FunctionCalls calls;  // on the total's instructions
+  std::string_view per;                           // empty for the job's own unit of work
+  std::vector<results::Percentile> distribution;  // of the latencies, on their median
+  results::FunctionCalls calls;                   // on the total's instructions
 };
 
 using Figures = std::vector<Figure>;

@@ -141,12 +141,13 @@ constexpr std::size_t kKnownAnswerWorkers = 5;
 
 struct Effort {
   std::chrono::nanoseconds least_time;
-  double widest_interval;  // half of it, as a share of the total
+  double widest_interval;                 // half of it, as a share of the total
+  std::chrono::nanoseconds latency_time;  // for a wake-up, whose p99.9 needs 2 s of events
 };
 // With stepping, this fits in 2 s. Two such intervals leave a gate at 1% room to pass.
-constexpr Effort kFullEffort{1350ms, 0.004};
+constexpr Effort kFullEffort{1350ms, 0.004, 3400ms};
 // A run of more jobs than kMostFullJobs is a survey, and trades precision for time.
-constexpr Effort kSurveyEffort{800ms, 0.02};
+constexpr Effort kSurveyEffort{800ms, 0.02, 1s};
 constexpr std::size_t kMostFullJobs = 4;
 // Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
 constexpr int kMostExtension = 3;
@@ -160,6 +161,15 @@ constexpr std::size_t kAmpleWorkers = 12;
 constexpr std::size_t kFewestTimed = 3;
 constexpr std::size_t kFewestStamped = 2;
 constexpr std::chrono::nanoseconds kLongestOverrun = 5s;
+
+// ---- Watching single turns
+
+// A worker's warm-up is a small part of the first. The second gives a median, or a share, to about 1%.
+constexpr std::chrono::nanoseconds kLongObservation = 150ms;
+constexpr std::chrono::nanoseconds kShortObservation = 25ms;
+// The stages of a wait need only medians, so they get a worker for every so many of the job's own.
+constexpr std::size_t kObservedForEachStage = 2;
+constexpr std::size_t kMovesWorkers = 4;
 
 // ---- Memory
 

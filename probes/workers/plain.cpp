@@ -64,6 +64,17 @@ void be_stepped(const Request& request, Workload& workload) {
   workload.run(std::uint64_t{1} << 30);
 }
 
+void observe_turns(const Request& request, Workload& workload) {
+  const instruments::Accounts accounts;
+  const workloads::Observation seen = workload.observe(std::chrono::nanoseconds(request.number("ns")));
+  print(protocol::kObservedStretch, {accounts.close()});
+  print_number(protocol::kUnits, seen.switches);
+  if (seen.moves) print_number(protocol::kMoves, *seen.moves);
+  std::vector<protocol::Number> latencies;
+  for (const std::uint64_t ns : seen.latencies_ns) latencies.push_back({ns});
+  print(protocol::kLatencies, latencies);
+}
+
 void run_rounds(const Request& request, Workload& workload) {
   const std::uint64_t before = workload.units();
   workload.run(request.number("rounds"));
@@ -78,7 +89,10 @@ void work(const Request& request) {
   environment.on_thread_start = [](workloads::SchedulerStack stack) {
     instruments::sampler::add_thread(stack.low, stack.high);
   };
-  const auto drive = mode == "time" ? time_batches : mode == "step" ? be_stepped : run_rounds;
+  const auto drive = mode == "time"      ? time_batches
+                     : mode == "step"    ? be_stepped
+                     : mode == "observe" ? observe_turns
+                                         : run_rounds;
   request.host(environment, [&](Workload& workload) { drive(request, workload); });
 }
 

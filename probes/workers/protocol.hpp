@@ -33,8 +33,8 @@ struct Number {
 
 inline Table<Number> list_of(std::string_view name) { return {name, {{"value", &Number::value}}}; }
 
-// Every worker takes these, and runtime=, scenario= and cpus=. The plain one also takes mode=time, step or
-// run.
+// Every worker takes these, and runtime=, scenario= and cpus=. The plain one also takes mode=time, step,
+// observe or run.
 inline const Table<workloads::Sizes> kSizes{"sizes",
                                             {{"goroutines", &workloads::Sizes::goroutines},
                                              {"procs", &workloads::Sizes::procs},
@@ -104,6 +104,12 @@ inline const auto kSamplerError = list_of("sampler_error");  // an errno
 inline const auto kLateNs = list_of("late");
 inline const auto kResidentBytes = list_of("resident");
 inline const auto kUnits = list_of("units");
+
+// Observing: mode=observe takes ns=, and prints these and kUnits.
+
+inline const auto kObservedStretch = stretches_named("observed_stretch");
+inline const auto kMoves = list_of("moves");  // unless the runtime has one P or none
+inline const auto kLatencies = list_of("latency");
 
 // Stamps. A stamped worker takes the plans and prints kTimed too.
 

@@ -37,7 +37,7 @@ void TurnWatch::note_turn(std::uint64_t number) {
   const std::uint32_t here = g->m->p->id + 1;
   const std::uint32_t before = shape_.set_going_by_first ? seen_.front().p : own.p;
   own.turns += 1;
-  if (before != 0 && before != here) own.moves += 1;
+  if (before != 0 && before != here && (number != 0 || !shape_.first_stays_busy)) own.moves += 1;
   own.p = here;
 
   const gmp::WaitReason reason = std::exchange(g->wait_reason, gmp::WaitReason::none);

@@ -33,7 +33,8 @@ struct Shape {
   std::optional<std::uint64_t> parks_a_round;  // with one P, unless that depends on the clock
   // A goroutine has moved if it is not on the P of goroutine 0, rather than not on that of its own last turn.
   bool set_going_by_first = false;
-  std::uint64_t bystanders = 0;  // the last goroutines, which take no turns
+  std::uint64_t bystanders = 0;   // the last goroutines, which take no turns
+  bool first_stays_busy = false;  // so its moves are none of the scenario's switches
 };
 
 constexpr Shape kNeverParks{0, 0};

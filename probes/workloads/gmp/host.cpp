@@ -61,6 +61,7 @@ void GmpWorkload::audit(const Shape& shape) {
 }
 
 Observation GmpWorkload::observe(std::chrono::nanoseconds duration) {
+  const gmp::ForeignCall call;
   const auto run_for = [this](std::chrono::nanoseconds length) {
     const std::int64_t end = gmp::nanotime() + length.count();
     // Rounds come in growing lots, so that reading the clock does not change how goroutines meet.

@@ -109,26 +109,4 @@ Scenario fixed(std::string_view name, std::string_view summary, std::uint64_t go
 // A scenario for two or more goroutines, with any number of Ps and any working set.
 Scenario switching(std::string_view name, std::string_view summary);
 
-Scenario bare_scenario();
-Scenario chan_pingpong_scenario();
-Scenario chan_buffered_scenario();
-Scenario yield_scenario();
-Scenario spawn_scenario();
-Scenario steal_scenario();
-Scenario global_queue_scenario();
-Scenario select_scenario();
-Scenario mutex_scenario();
-Scenario sleep_scenario();
-Scenario netpoll_scenario();
-Scenario wakeup_scenario();
-Scenario wakeup_ring_scenario();
-Scenario syscall_scenario();
-Scenario syscall_handoff_scenario();
-Scenario stack_growth_scenario();
-Scenario preempt_call_scenario();
-Scenario preempt_signal_scenario();
-Scenario starvation_none_scenario();
-Scenario starvation_call_scenario();
-Scenario starvation_signal_scenario();
-
 }  // namespace workloads

@@ -43,8 +43,11 @@ class Wakeup final : public GmpWorkload {
   }
 
   [[nodiscard]] std::optional<Shape> shape() const override {
-    return Shape{
-        .parks = kChannel, .parks_a_round = {}, .set_going_by_first = true, .bystanders = goroutines() - 2};
+    return Shape{.parks = kChannel,
+                 .parks_a_round = {},
+                 .set_going_by_first = true,
+                 .bystanders = goroutines() - 2,
+                 .first_stays_busy = true};
   }
 
   gmp::Chan<std::int64_t> times_{kWakeupBacklog};

@@ -52,11 +52,11 @@ Scenario coro() {
 
 std::span<const Scenario> go_scenarios() {
   static const std::array all{
-      twin("chan-pingpong"), twin("chan-buffered"), twin("yield"),   twin("spawn"),
-      twin("steal"),         twin("select"),        twin("mutex"),   sleep_lasting(kUsualSleep),
-      twin("netpoll"),
+      twin("chan-pingpong"), twin("chan-buffered"), twin("yield"),       twin("spawn"),
+      twin("steal"),         twin("select"),        twin("mutex"),       sleep_lasting(kUsualSleep),
+      twin("netpoll"),       twin("wakeup"),        twin("wakeup-ring"),
 
-      twin("syscall"),       twin("stack-growth"),  locked_thread(), coro(),
+      twin("syscall"),       twin("stack-growth"),  locked_thread(),     coro(),
   };
   return all;
 }

@@ -7,7 +7,7 @@
 namespace workloads {
 
 std::span<const Scenario> threads_scenarios() {
-  static const std::array all{threads_pingpong_scenario()};
+  static const std::array all{threads_pingpong_scenario(), threads_wakeup_scenario()};
   return all;
 }
 

@@ -35,18 +35,19 @@ type shape struct {
 	waitingIn       string // then, if set, what a traceback says of the other goroutines between rounds
 	setGoingByFirst bool
 	bystanders      uint64
+	firstStaysBusy  bool
 }
 
 type seen struct{ turns, moves, p uint32 }
 
 type turnWatch struct {
-	setGoingByFirst bool
-	stride          uint64
-	seen            []seen
+	shape
+	stride uint64
+	seen   []seen
 }
 
 func startWatch(s sizes, expected shape) *turnWatch {
-	watch := &turnWatch{setGoingByFirst: expected.setGoingByFirst, stride: 1}
+	watch := &turnWatch{shape: expected, stride: 1}
 	if s.goroutines <= 4096 {
 		watch.stride = 6
 	}
@@ -64,7 +65,7 @@ func (w *turnWatch) noteTurn(number uint64) {
 		before = atomic.LoadUint32(&w.seen[0].p)
 	}
 	own.turns++
-	if before != 0 && before != here {
+	if before != 0 && before != here && (number != 0 || !w.firstStaysBusy) {
 		own.moves++
 	}
 	own.p = here

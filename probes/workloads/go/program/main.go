@@ -97,6 +97,8 @@ func drive(run func(rounds uint64), units func() uint64) {
 	switch arguments["mode"] {
 	case "time":
 		timeBatches(w)
+	case "observe":
+		recordObservation()
 	case "step":
 		beStepped(w)
 	default:

@@ -13,6 +13,20 @@ type observation struct {
 // observe does whole rounds of the hosted scenario for about this long, and watches them.
 var observe func(ns int64) observation
 
+func recordObservation() {
+	accounts := openAccounts()
+	seen := observe(int64(number("ns")))
+	table("observed_stretch", stretchColumns)(accounts.close().row()...)
+	recordNumber("units", seen.switches)
+	if seen.hasMoves {
+		recordNumber("moves", seen.moves)
+	}
+	recordLatency := table("latency", "value")
+	for _, ns := range seen.latencies {
+		recordLatency(ns)
+	}
+}
+
 const enoughLatencies = 1 << 15
 
 type latencyLog struct {

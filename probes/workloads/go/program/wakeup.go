@@ -51,7 +51,7 @@ func wakeup(s sizes, drive driver) error {
 				relax()
 			}
 		},
-		shape: shape{parks: inChannel, setGoingByFirst: true, bystanders: s.goroutines - 2},
+		shape: shape{parks: inChannel, setGoingByFirst: true, bystanders: s.goroutines - 2, firstStaysBusy: true},
 	})
 	return nil
 }

@@ -1,0 +1,115 @@
+#include "probes/estimate/observed.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "probes/estimate/workers.hpp"
+
+namespace probes {
+namespace {
+
+using std::chrono::nanoseconds;
+
+constexpr std::array<std::pair<Metric, double>, 3> kPercentiles{
+    {{metrics::p50_ns, 0.5}, {metrics::p99_ns, 0.99}, {metrics::p999_ns, 0.999}}};
+
+// The workers whose CPUs were their own or, if those are too few, all of them.
+class Chosen {
+ public:
+  explicit Chosen(const std::vector<ObservedWorker>& workers)
+      : quiet_(has_enough(std::ranges::count(workers, false, &ObservedWorker::intruded), workers.size())) {
+    for (const ObservedWorker& worker : workers) {
+      if (quiet_ && worker.intruded) continue;
+      latencies_.push_back(worker.latencies_ns);
+      if (worker.moves) moves_.push_back(*worker.moves);
+    }
+  }
+
+  [[nodiscard]] Reading marked(const Reading& reading) const {
+    return quiet_ ? reading : reading.disturbed(kNotQuiet);
+  }
+  [[nodiscard]] Latencies latencies(std::optional<double> pause_ns) const { return {latencies_, pause_ns}; }
+
+  [[nodiscard]] Reading moved() const {
+    return moves_.empty() ? Reading::unavailable("this runtime has no Ps to move between")
+                          : marked(moved_share(moves_));
+  }
+
+ private:
+  bool quiet_;
+  std::vector<std::vector<std::uint64_t>> latencies_;
+  std::vector<Moves> moves_;
+};
+
+Reading median_of(const std::vector<ObservedWorker>& workers) {
+  const Chosen chosen(workers);
+  return chosen.marked(chosen.latencies({}).percentile(metrics::p50_ns, 0.5));
+}
+
+Figure* find(Figures& figures, const Metric& metric) {
+  return &*std::ranges::find(figures, metric.name, &Figure::metric);
+}
+
+}  // namespace
+
+std::optional<nanoseconds> Observations::next_length(const Budget& budget, nanoseconds spent) const {
+  std::uint64_t quiet = 0;
+  std::uint64_t events = 0;
+  for (const ObservedWorker& worker : workers) {
+    quiet += worker.intruded ? 0 : 1;
+    events += worker.intruded ? 0 : worker.latencies_ns.size();
+  }
+  // One that is not paced has been timed already.
+  const nanoseconds allowed = std::max(budget.effort.least_time, budget.effort.latency_time);
+  const nanoseconds time = std::min(budget.max_time, watching.paced ? allowed : allowed / 2);
+  const bool enough =
+      (!watching.paced || spent >= budget.least_time()) &&
+      quiet >= (watching.latency ? policy::kAmpleWorkers : policy::kMovesWorkers) &&
+      (!watching.latency || events >= Latencies::events_needed_for(kPercentiles.back().second));
+  if (enough || (workers.size() >= 2 && spent >= time) || spent >= std::max(time, policy::kLongestOverrun)) {
+    return std::nullopt;
+  }
+  if (!watching.latency) return policy::kShortObservation;
+  return std::clamp<nanoseconds>(time / 8, policy::kShortObservation, policy::kLongObservation);
+}
+
+Figures absent_observations(const Watching& watching, const Reading& absence) {
+  Figures figures;
+  if (watching.paced) {
+    figures.emplace_back(kTotal, metrics::ns, "watched", absence);
+    figures.emplace_back(kTotal, metrics::cpu_ns, "watched",
+                         Reading::unavailable("the sender is kept busy between its sends"));
+  }
+  if (watching.moves) figures.emplace_back(kTotal, metrics::moved_share, "watched", absence);
+  for (std::size_t index = 0; watching.latency && index < kPercentiles.size(); ++index) {
+    figures.emplace_back(kTotal, kPercentiles[index].first, "watched", absence);
+  }
+  for (const Metric& stage : watching.stages) figures.emplace_back(kTotal, stage, "difference", absence);
+  return figures;
+}
+
+Figures Observations::figures() const {
+  Figures figures = absent_observations(watching, Reading::unresolved("nothing was watched"));
+  const Chosen chosen(workers);
+  if (watching.moves) find(figures, metrics::moved_share)->reading = chosen.moved();
+  if (!watching.latency) return figures;
+
+  const Latencies latencies = chosen.latencies(watching.pause_ns);
+  if (watching.paced) find(figures, metrics::ns)->reading = chosen.marked(latencies.mean());
+  for (const auto& [metric, share] : kPercentiles) {
+    find(figures, metric)->reading = chosen.marked(latencies.percentile(metric, share));
+  }
+  Figure* median = find(figures, metrics::p50_ns);
+  median->distribution = latencies.distribution();
+
+  Reading before = median->reading;
+  for (std::size_t stage = 0; stage < watching.stages.size(); ++stage) {
+    const Reading until = stage < stages.size() ? median_of(stages[stage]) : median->reading;
+    find(figures, watching.stages[stage])->reading =
+        stage == 0 ? until : part_of_wait(watching.stages[stage], until, before);
+    before = until;
+  }
+  return figures;
+}
+
+}  // namespace probes

@@ -1,0 +1,45 @@
+// What a job's watching workers saw, whether that is enough, and the figures that it comes to.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <vector>
+
+#include "probes/estimate/figure.hpp"
+#include "probes/estimate/latency.hpp"
+#include "probes/estimate/stopping.hpp"
+
+namespace probes {
+
+// What there is to see in a job. workloads::Latency has the meanings.
+struct Watching {
+  bool moves = false;
+  bool latency = false;
+  bool paced = false;
+  std::optional<double> pause_ns = {};
+  std::vector<Metric> stages = {};
+
+  [[nodiscard]] bool anything() const { return moves || latency; }
+};
+
+struct ObservedWorker {
+  std::vector<std::uint64_t> latencies_ns;
+  std::optional<Moves> moves;
+  bool intruded = false;
+};
+
+struct Observations {
+  Watching watching;
+  std::vector<ObservedWorker> workers;
+  std::vector<std::vector<ObservedWorker>> stages;  // those of each stage but the last
+
+  // How long the next worker watches, if there is to be one.
+  [[nodiscard]] std::optional<std::chrono::nanoseconds> next_length(const Budget& budget,
+                                                                    std::chrono::nanoseconds spent) const;
+  [[nodiscard]] Figures figures() const;
+};
+
+// The same rows with no values.
+Figures absent_observations(const Watching& watching, const Reading& absence);
+
+}  // namespace probes
