@@ -33,7 +33,7 @@ TEST(Latencies, GiveTheEventAtEachRank) {
 
 TEST(Latencies, NeedTenMeasuredEventsBeyondAPercentile) {
   const auto p99_of = [](const Events& events) {
-    return Latencies(std::vector{events}, 0).percentile(metrics::p99_ns, 0.99).status();
+    return Latencies(std::vector<Events>{events}, 0).percentile(metrics::p99_ns, 0.99).status();
   };
   EXPECT_EQ(p99_of(one_to(1000)), Status::ok);
   EXPECT_EQ(p99_of(one_to(999)), Status::unresolved);
@@ -47,8 +47,8 @@ TEST(Latencies, NeedTenMeasuredEventsBeyondAPercentile) {
 TEST(Latencies, MakeUpForTheEventsThatAStallKeptFromBeginning) {
   Events events(2000, 100);
   events.push_back(1'000'100);
-  EXPECT_EQ(Latencies(std::vector{events}, {}).percentile(metrics::p99_ns, 0.99).value(), 100);
-  const Latencies looped(std::vector{events}, 900);
+  EXPECT_EQ(Latencies(std::vector<Events>{events}, {}).percentile(metrics::p99_ns, 0.99).value(), 100);
+  const Latencies looped(std::vector<Events>{events}, 900);
   EXPECT_EQ(looped.percentile(metrics::p50_ns, 0.5).value(), 100);
   EXPECT_EQ(looped.percentile(metrics::p99_ns, 0.99).value(), 970'100);
 }
