@@ -200,6 +200,8 @@ std::string write_pprof(Runs runs, Style /*style*/) {
     profile.comments.push_back(fmt::format("{}, {}: 1,000 times the cost per {}{}", workload_title(about),
                                            runtime_title(about), per_title(one.cohort.members.front().per()),
                                            disturbed ? "; its times are DISTURBED" : ""));
+    if (const std::string_view caveat = caveat_of(about); !caveat.empty())
+      profile.comments.emplace_back(caveat);
     if (breakdown.has(metrics::ns) && !disturbed) profile.default_column = function_metrics.size() - 1;
     add_stacks(profile, breakdown, about, exports.size() > 1 ? one.name : "");
   }

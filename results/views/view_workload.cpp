@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "results/model/breakdown.hpp"
 #include "results/model/groups.hpp"
 #include "results/model/text.hpp"
 #include "results/views/view_cells.hpp"
@@ -14,6 +15,7 @@ namespace results {
 namespace {
 
 constexpr int bar_width = 20;
+constexpr std::size_t most_functions = 4;
 constexpr std::string_view total = name_of(kTotal);
 
 // Below this share of switches, the goroutines have in effect kept to one P.
@@ -21,6 +23,48 @@ constexpr double hardly_any = 0.01;
 
 bool has_time(const Measurement& one, std::string_view phase, Times times) {
   return one.value(phase, times.ns) || one.value(phase, times.cycles);
+}
+
+// As shares only: a second time for each phase would leave the reader to choose.
+Grid share_grid(const Measurement& one) {
+  const bool timed = one.value(total, metrics::ns.name).has_value();
+  const std::string_view metric = (timed ? metrics::ns : metrics::instructions).name;
+  const double whole = one.value(total, metric).value_or(0);
+  if (whole <= 0) return {};
+  Grid grid{{{timed ? "where the time goes" : "where the instructions go", Column::words},
+             {"%"},
+             {"±"},
+             Column("instr.").if_room(),
+             Column("locked").if_room(),
+             Column("", Column::bars).if_room()},
+            {}};
+  const auto add_row = [&](const std::string& title, const std::optional<Estimate>& cost,
+                           const Text& instructions, const Text& locked) {
+    const Estimate part = cost.value_or(Estimate{});
+    const bool has_margin = part.low && part.high > part.low;
+    grid.rows.push_back(
+        {title,
+         cost ? percent_cell(part.value / whole) : Text(),
+         {has_margin ? percent_cell((*part.high - *part.low) / 2 / whole).text : "", Tone::faint},
+         instructions,
+         locked,
+         bar(part.value / whole, bar_width)});
+  };
+  const auto count_cell = [](const std::optional<Estimate>& count) {
+    if (!count || count->value == 0) return Text();
+    return Text(count->low == count->high ? count_text(count->value) : "~" + figure_text(count->value));
+  };
+  for (const PhaseInfo& phase : kParts) {
+    const Row* row = one.find(phase.name, metric);
+    if (row == nullptr || !row->reading.estimate() || (timed && phase.too_short_to_sample)) continue;
+    add_row(std::string(phase.title), row->reading.estimate(), {}, {});
+    if (phase.name != name_of(kOutside)) continue;
+    for (const HeavyFunction& heavy : heaviest_functions(one, phase.name, most_functions)) {
+      add_row("  " + std::string(heavy.function), timed ? heavy.ns : heavy.instructions,
+              count_cell(heavy.instructions), count_cell(heavy.locked_ops));
+    }
+  }
+  return grid;
 }
 
 bool is_blank(const std::vector<Text>& cells) {
@@ -150,34 +194,15 @@ class WorkloadView {
     return grid;
   }
 
-  // As shares only: a second time for each phase would leave the reader to choose.
-  static Grid share_grid(const Measurement& one) {
-    const bool timed = one.value(total, metrics::ns.name).has_value();
-    const std::string_view metric = (timed ? metrics::ns : metrics::instructions).name;
-    Grid grid{{{timed ? "where the time goes" : "where the instructions go", Column::words},
-               {"%"},
-               {"±"},
-               {"", Column::bars}},
-              {}};
-    for (const PhaseInfo& phase : kParts) {
-      const auto share = share_of(one, phase.name, metric);
-      if (!share || (timed && phase.too_short_to_sample)) continue;
-      const auto [value, low, high] = *one.find(phase.name, metric)->reading.estimate();
-      const bool has_margin = low && high && *high > *low && value > 0;
-      grid.rows.push_back(
-          {std::string(phase.title),
-           percent_cell(share),
-           {has_margin ? percent_cell(*share * (*high - *low) / 2 / value).text : "", Tone::faint},
-           bar(*share, bar_width)});
-    }
-    return grid;
-  }
-
   static Grid beside_grid(const Measurement& one) {
     Grid grid{{{"", Column::words}, {""}, {"", Column::fixed}, {""}, {"", Column::fixed}}, {}};
     for (const Metric& metric : metrics_of({&one, 1}, Topic::beside)) {
       const Text figure = figure_cell(one, total, metric.name);
       if (figure.text.empty()) continue;
+      if (!one.value(total, metric.name)) {
+        grid.rows.push_back({std::string(metric.title), figure});
+        continue;
+      }
       Text margin = metric.is_time() ? margin_cell(one, total, {metric.name, {}}) : Text();
       if (!margin.text.empty()) margin.text.insert(0, "±");
       const bool stayed =
@@ -227,6 +252,10 @@ class WorkloadView {
       sentences.emplace_back("* marks a phase's sampled share of the total, where it was not timed alone.");
     if (std::find(phases_.begin(), phases_.end(), name_of(kOutside)) != phases_.end()) {
       sentences.emplace_back("outside is the rest: all that runs on the goroutine's own stack.");
+      const auto has_calls = [](const Row* row) { return !row->calls.empty(); };
+      if (std::any_of(all_.front().rows.begin(), all_.front().rows.end(), has_calls)) {
+        sentences.emplace_back("--functions shows the cost of every function.");
+      }
     }
     return sentences;
   }

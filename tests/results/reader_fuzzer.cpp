@@ -32,7 +32,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     return 0;
   }
   if (results::read_runs(results::write_json(runs)) != runs) std::abort();
-  for (const auto& format : results::run_formats) format.write(runs, {});
+  for (const auto& format : results::run_formats) {
+    try {
+      format.write(runs, {});
+    } catch (const std::invalid_argument&) {
+      if (format.name != "pprof") throw;  // it alone refuses results that have no functions
+    }
+  }
   compare(runs, size % 2 == 0 ? "" : "ns");
   return 0;
 }

@@ -66,6 +66,24 @@ With interruptions  125.0  ns  ±5.0%
   EXPECT_THAT(results::write_table({&run, 1}, {.colour = true}), HasSubstr("\x1b[1mtotal\x1b[0m"));
 }
 
+TEST(Table, ShowsTheFewHeaviestFunctionsOfTheRest) {
+  results::Run run = run_of();
+  tests::add_row(run, "outside", "locked_ops", 10, 0, "stepped");
+  for (results::Row& row : run.rows) {
+    if (row.phase != "total" || row.metric != "instructions") continue;
+    for (const auto& [name, samples] :
+         {std::pair("e", 100.0), {"lock", 2800}, {"send", 2100}, {"c", 1200}, {"d", 800}}) {
+      row.calls.push_back({.phase = "outside",
+                           .function = name,
+                           .instructions = {104.8},
+                           .locked_ops = {2},
+                           .samples = std::vector(8, samples)});
+    }
+  }
+  EXPECT_THAT(table(run), ContainsRegex("\noutside +70 [^\n]*\n  lock +28 [^\n]* 104.8 +2 +█[^\n]*\n  send "
+                                        "+21 [^\n]*\n  c [^\n]*\n  d [^\n]*\n\n"));
+}
+
 TEST(Table, WithoutStampsMarksALongPhasesShareAndGivesAShortOneNoTime) {
   EXPECT_THAT(
       table(run_of()),
@@ -131,7 +149,7 @@ TEST(Formats, AllButCsvSayThatTheModelsStackGrowthCopiesNothing) {
   const results::Run one = run_of({.scenario = "stack-growth"});
   const results::Run go = run_of({.runtime = "go", .scenario = "stack-growth"});
   for (const auto& format : results::run_formats) {
-    if (format.name == "csv") continue;
+    if (format.name == "csv" || format.name == "pprof") continue;  // one has no room, the other is compressed
     for (const results::Run& run :
          {one, joined(one, go), joined(joined(one, run_of()), run_of({.scenario = "yield"}))}) {
       EXPECT_THAT(written(format.write, run), HasSubstr("copies no")) << format.name;
