@@ -141,8 +141,8 @@ constexpr std::size_t kKnownAnswerWorkers = 5;
 
 struct Effort {
   std::chrono::nanoseconds least_time;
-  double widest_interval;                 // half of it, as a share of the total
-  std::chrono::nanoseconds latency_time;  // for a wake-up, whose p99.9 needs 2 s of events
+  double widest_interval;                      // half of it, as a share of the total
+  std::chrono::nanoseconds latency_time = {};  // for a wake-up, whose p99.9 needs 2 s of events
 };
 // With stepping, this fits in 2 s. Two such intervals leave a gate at 1% room to pass.
 constexpr Effort kFullEffort{1350ms, 0.004, 3400ms};
