@@ -21,23 +21,21 @@ class Atomic {
   Atomic(const Atomic&) = delete;
   Atomic& operator=(const Atomic&) = delete;
 
-  [[nodiscard, gnu::always_inline]] T load(std::memory_order order = std::memory_order_seq_cst) const {
+  [[nodiscard]] GMP_INTRINSIC T load(std::memory_order order = std::memory_order_seq_cst) const {
     return std::bit_cast<T>(__atomic_load_n(&word_, static_cast<int>(order)));
   }
-  [[gnu::always_inline]] void store(T value, std::memory_order order = std::memory_order_seq_cst) {
+  GMP_INTRINSIC void store(T value, std::memory_order order = std::memory_order_seq_cst) {
     __atomic_store_n(&word_, word_of(value), static_cast<int>(order));
   }
-  [[gnu::always_inline]] operator T() const { return load(); }
-  [[gnu::always_inline]] Atomic& operator=(T value) {
+  GMP_INTRINSIC operator T() const { return load(); }
+  GMP_INTRINSIC Atomic& operator=(T value) {
     store(value);
     return *this;
   }
 
-  [[gnu::always_inline]] T exchange(T value) {
-    return std::bit_cast<T>(Atomics::exchange(word_, word_of(value)));
-  }
+  GMP_INTRINSIC T exchange(T value) { return std::bit_cast<T>(Atomics::exchange(word_, word_of(value))); }
 
-  [[gnu::always_inline]] bool compare_exchange_strong(T& expected, T value) {
+  GMP_INTRINSIC bool compare_exchange_strong(T& expected, T value) {
     Word seen = word_of(expected);
     if (Atomics::compare_exchange(word_, seen, word_of(value))) return true;
     expected = std::bit_cast<T>(seen);
@@ -45,18 +43,18 @@ class Atomic {
   }
 
   // These return the new value.
-  [[gnu::always_inline]] T operator+=(T amount) {
+  GMP_INTRINSIC T operator+=(T amount) {
     return static_cast<T>(Atomics::fetch_add(word_, word_of(amount)) + word_of(amount));
   }
-  [[gnu::always_inline]] T operator-=(T amount) { return *this += -amount; }
-  [[gnu::always_inline]] T operator++() { return *this += 1; }
-  [[gnu::always_inline]] T operator--() { return *this -= 1; }
+  GMP_INTRINSIC T operator-=(T amount) { return *this += -amount; }
+  GMP_INTRINSIC T operator++() { return *this += 1; }
+  GMP_INTRINSIC T operator--() { return *this -= 1; }
 
-  void set_bits(T bits) { Atomics::set_bits(word_, word_of(bits)); }
-  void clear_bits(T bits) { Atomics::clear_bits(word_, word_of(bits)); }
+  GMP_INTRINSIC void set_bits(T bits) { Atomics::set_bits(word_, word_of(bits)); }
+  GMP_INTRINSIC void clear_bits(T bits) { Atomics::clear_bits(word_, word_of(bits)); }
 
   // The lowest byte of a wider word, which may be changed alone.
-  [[gnu::always_inline]] std::uint8_t& low_byte() {
+  GMP_INTRINSIC std::uint8_t& low_byte() {
     static_assert(std::endian::native == std::endian::little);
     return reinterpret_cast<std::uint8_t&>(word_);
   }
@@ -66,7 +64,7 @@ class Atomic {
   using Word = std::conditional_t<kSize == 1, std::uint8_t,
                                   std::conditional_t<kSize == 4, std::uint32_t, std::uint64_t>>;
 
-  [[gnu::always_inline]] static Word word_of(T value) { return std::bit_cast<Word>(value); }
+  GMP_INTRINSIC static Word word_of(T value) { return std::bit_cast<Word>(value); }
 
   Word word_ = 0;
 };

@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "switch/intrinsic.hpp"
+
 namespace gmp {
 
 // The program has gone wrong, as by a deadlock: prints the message and exits with Go's status, 2.
@@ -12,7 +14,7 @@ namespace gmp {
 [[noreturn, gnu::cold]] void bug(const char* message);
 
 // Go checks its invariants in every build, so they are part of what a switch costs.
-[[gnu::always_inline]] inline void require(bool invariant, const char* message) {
+GMP_INTRINSIC void require(bool invariant, const char* message) {
   if (__builtin_expect(!invariant, false)) bug(message);
 }
 

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "switch/intrinsic.hpp"
+
 namespace gmp {
 
 // A field that Go reads and writes plainly although another thread may be looking. C++ allows that only of an
@@ -13,18 +15,18 @@ class Relaxed {
   Relaxed(const Relaxed& other) : value_(static_cast<T>(other)) {}
   Relaxed& operator=(const Relaxed& other) { return *this = static_cast<T>(other); }
 
-  operator T() const { return value_.load(std::memory_order_relaxed); }
+  GMP_INTRINSIC operator T() const { return value_.load(std::memory_order_relaxed); }
 
   // A load that later loads cannot overtake.
-  [[nodiscard]] T acquire() const { return value_.load(std::memory_order_acquire); }
+  [[nodiscard]] GMP_INTRINSIC T acquire() const { return value_.load(std::memory_order_acquire); }
 
-  Relaxed& operator=(T value) {
+  GMP_INTRINSIC Relaxed& operator=(T value) {
     value_.store(value, std::memory_order_relaxed);
     return *this;
   }
 
   // A load and a store, so only one thread at a time may use it.
-  Relaxed& operator+=(T amount) { return *this = *this + amount; }
+  GMP_INTRINSIC Relaxed& operator+=(T amount) { return *this = *this + amount; }
 
  private:
   std::atomic<T> value_{};

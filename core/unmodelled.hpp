@@ -41,16 +41,16 @@ struct Unmodelled {
 inline Unmodelled unmodelled;
 
 template <typename... Flags>
-[[gnu::always_inline]] inline void check_off(const Flags&... flags) {
+GMP_INTRINSIC void check_off(const Flags&... flags) {
   (require(flags == 0, "a part of Go that is not modelled was turned on"), ...);
 }
 
 // Go's traceAcquire, which every change of status calls.
-[[gnu::always_inline]] inline void check_tracing() { check_off(unmodelled.tracing); }
+GMP_INTRINSIC void check_tracing() { check_off(unmodelled.tracing); }
 
 // Go's compiler puts this test before each store of a pointer into the heap.
 template <typename Slot, typename Value>
-[[gnu::always_inline]] inline void store_pointer(Slot& slot, Value value) {
+GMP_INTRINSIC void store_pointer(Slot& slot, Value value) {
   check_off(unmodelled.write_barrier);
   slot = value;
 }

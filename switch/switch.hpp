@@ -11,6 +11,7 @@
 
 #include "switch/atomics.hpp"
 #include "switch/g_register.hpp"
+#include "switch/intrinsic.hpp"
 #include "switch/layout.h"
 
 namespace gmp {
@@ -74,7 +75,7 @@ inline G* thread_g();
 inline void set_thread_g(G* g);
 
 // The running goroutine, or g0.
-[[gnu::always_inline]] inline G* getg() { return kGInRegister ? g_register : thread_g(); }
+GMP_INTRINSIC G* getg() { return kGInRegister ? g_register : thread_g(); }
 
 inline void setg(G* g) {
   set_thread_g(g);
@@ -101,7 +102,7 @@ class ForeignCall {
 // Saves the running goroutine and calls `callback` with it on g0. Returns once the goroutine is resumed.
 // A caller that has the running goroutine at hand passes it as `self`, as Go's always do in a register.
 inline void mcall(G* self, Callback callback);
-[[gnu::always_inline]] inline void mcall(Callback callback) { mcall(getg(), callback); }
+GMP_INTRINSIC void mcall(Callback callback) { mcall(getg(), callback); }
 
 // Makes the rest of this thread's stack g0's and calls `callback` there. Returns once g0 itself is resumed.
 inline void mstart(Callback callback);

@@ -16,7 +16,7 @@ constexpr bool kHasLinkRegister = false;
 // The compiler's are the instructions that Go uses.
 using GoAtomics = CompilerAtomics;
 
-[[gnu::always_inline]] inline G* thread_g() {
+GMP_INTRINSIC G* thread_g() {
   G* g = nullptr;
   asm volatile("mov %%fs:gmp_current_g@tpoff, %0" : "=r"(g));
   return g;
@@ -24,7 +24,7 @@ using GoAtomics = CompilerAtomics;
 
 inline void set_thread_g(G* g) { asm volatile("mov %0, %%fs:gmp_current_g@tpoff" : : "r"(g) : "memory"); }
 
-[[gnu::always_inline]] inline void mcall(G* self, Callback callback) {
+GMP_INTRINSIC void mcall(G* self, Callback callback) {
   register G* g asm("r14") = self;
   asm volatile("call gmp_mcall" : "+D"(callback) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
 }
@@ -34,7 +34,7 @@ inline void set_thread_g(G* g) { asm volatile("mov %0, %%fs:gmp_current_g@tpoff"
   asm volatile("call gmp_mstart" : "+D"(callback) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
 }
 
-[[gnu::always_inline]] inline void stack_check() {
+GMP_INTRINSIC void stack_check() {
   bool failed = false;
   asm volatile("cmp %c2(%1), %%rsp" : "=@ccbe"(failed) : "r"(getg()), "i"(G_STACKGUARD0));
   if (__builtin_expect(failed, false)) {

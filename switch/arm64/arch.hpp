@@ -22,7 +22,7 @@ namespace gmp {
 
 constexpr bool kHasLinkRegister = true;
 
-[[gnu::always_inline]] inline G* thread_g() {
+GMP_INTRINSIC G* thread_g() {
   G* g = nullptr;
   asm volatile(GMP_CURRENT_G_ADDRESS "ldr %0, [%0]" : "=r"(g));
   return g;
@@ -34,7 +34,7 @@ inline void set_thread_g(G* g) {
 }
 
 // gogo comes back by a branch, not a return, so a landing pad follows the call: hint 36 is BTI J.
-[[gnu::always_inline]] inline void mcall(G* self, Callback callback) {
+GMP_INTRINSIC void mcall(G* self, Callback callback) {
   register G* g asm("x28") = self;
   register Callback argument asm("x0") = callback;
   asm volatile("bl gmp_mcall\nhint #36" : "+r"(argument) : "r"(g) : GMP_OTHER_REGISTERS, "cc", "memory");
@@ -47,7 +47,7 @@ inline void set_thread_g(G* g) {
 }
 
 // The compiler is not told that LR changes, so a leaf keeps its return address there, as in Go.
-[[gnu::always_inline]] inline void stack_check() {
+GMP_INTRINSIC void stack_check() {
   std::uintptr_t sp = 0;
   std::uintptr_t guard = 0;
   asm volatile("mov %0, sp\nldr %1, [%2, %3]" : "=&r"(sp), "=r"(guard) : "r"(getg()), "i"(G_STACKGUARD0));

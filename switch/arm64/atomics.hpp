@@ -25,7 +25,7 @@ inline const bool has_lse = (getauxval(AT_HWCAP) & HWCAP_ATOMICS) != 0;
 
 struct GoAtomics {
   template <typename Word>
-  [[gnu::always_inline]] static Word exchange(Word& word, Word value) {
+  GMP_INTRINSIC static Word exchange(Word& word, Word value) {
     if (__builtin_expect(!has_lse, false)) return CompilerAtomics::exchange(word, value);
     Word old;
     GMP_LSE("swpal", "+r"(value), "=r"(old), "+Q"(word))
@@ -33,7 +33,7 @@ struct GoAtomics {
   }
 
   template <typename Word>
-  [[gnu::always_inline]] static bool compare_exchange(Word& word, Word& expected, Word value) {
+  GMP_INTRINSIC static bool compare_exchange(Word& word, Word& expected, Word value) {
     if (__builtin_expect(!has_lse, false)) return CompilerAtomics::compare_exchange(word, expected, value);
     const Word wanted = expected;
     GMP_LSE("casal", "+r"(expected), "+r"(value), "+Q"(word))
@@ -41,7 +41,7 @@ struct GoAtomics {
   }
 
   template <typename Word>
-  [[gnu::always_inline]] static Word fetch_add(Word& word, Word amount) {
+  GMP_INTRINSIC static Word fetch_add(Word& word, Word amount) {
     if (__builtin_expect(!has_lse, false)) return CompilerAtomics::fetch_add(word, amount);
     Word old;
     GMP_LSE("ldaddal", "+r"(amount), "=r"(old), "+Q"(word))
@@ -49,14 +49,14 @@ struct GoAtomics {
   }
 
   template <typename Word>
-  [[gnu::always_inline]] static void set_bits(Word& word, Word bits) {
+  GMP_INTRINSIC static void set_bits(Word& word, Word bits) {
     if (__builtin_expect(!has_lse, false)) return CompilerAtomics::set_bits(word, bits);
     Word old;
     GMP_LSE("ldsetal", "+r"(bits), "=r"(old), "+Q"(word))
   }
 
   template <typename Word>
-  [[gnu::always_inline]] static void clear_bits(Word& word, Word bits) {
+  GMP_INTRINSIC static void clear_bits(Word& word, Word bits) {
     if (__builtin_expect(!has_lse, false)) return CompilerAtomics::clear_bits(word, bits);
     Word old;
     GMP_LSE("ldclral", "+r"(bits), "=r"(old), "+Q"(word))

@@ -76,6 +76,14 @@ std::optional<Dwarf_Die> inlined_at(Dwarf_Die scope, std::uint64_t address) {
   return found;
 }
 
+// What Go's compiler writes in place, such as a stack check or a locked operation, is in C++ a small function
+// marked `artificial`. So is a lambda's body, though, which is the programmer's own.
+bool is_part_of_caller(Dwarf_Die inlined) {
+  const char* name = dwarf_diename(&inlined);
+  return dwarf_hasattr_integrate(&inlined, DW_AT_artificial) != 0 && name != nullptr &&
+         !std::string_view(name).starts_with("operator()");
+}
+
 }  // namespace
 
 // A unit is read only once an address falls in it.
@@ -104,6 +112,7 @@ class Source::Reader {
       frames.back().file =
           base_name(dwarf_filesrc(files, number_of(*function, DW_AT_call_file), nullptr, nullptr));
       frames.back().line = number_of(*function, DW_AT_call_line);
+      if (is_part_of_caller(*function)) return frames;
       frames.push_back({name_of(*function), "", 0});
     }
     Dwarf_Line* line = dwarf_getsrc_die(&*unit, address);
