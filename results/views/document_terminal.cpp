@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <string_view>
 
 #include "results/model/text.hpp"
@@ -48,11 +49,16 @@ std::vector<std::size_t> natural_widths(const Grid& grid) {
     for (const auto& row : grid.rows) width = std::max(width, display_width(row[index].text));
     widths.push_back(grid.columns[index].kind == Column::words ? std::min(width, line_width) : width);
   }
+  // A group's title widens its columns, but is shortened before it would break a line that fits.
+  const std::size_t taken = span_width(grid, widths, 0, count);
+  std::size_t slack = taken <= line_width ? line_width - taken : std::numeric_limits<std::size_t>::max();
   for (std::size_t first = 0; first < count; first = group_end(grid, first)) {
     const std::size_t room =
         span_width(grid, widths, first, group_end(grid, first)) - gap_before(grid, first);
     const std::size_t wanted = std::min(display_width(grid.columns[first].group), line_width / 4);
-    if (wanted > room) widths[first] += wanted - room;
+    const std::size_t more = wanted > room ? std::min(wanted - room, slack) : 0;
+    widths[first] += more;
+    slack -= more;
   }
   return widths;
 }

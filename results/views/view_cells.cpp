@@ -61,7 +61,11 @@ Text ratio_cell(const Measurement& base, const Measurement& other, std::string_v
       meaning_of(base, metric) != meaning_of(other, metric)) {
     return {};
   }
-  return fmt::format("{:.{}f}×", *to / *from, *to / *from < 9.995 ? 2 : 1);
+  const std::string ratio = fmt::format("{:.{}f}×", *to / *from, *to / *from < 9.995 ? 2 : 1);
+  const auto is_ok = [&](const Measurement& one) {
+    return one.find(phase, metric)->reading.status() == Status::ok;
+  };
+  return is_ok(base) && is_ok(other) ? Text(ratio) : Text("!" + ratio, Tone::warning);
 }
 
 Text total_cell(const Measurement& measurement) {

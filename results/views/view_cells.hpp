@@ -26,6 +26,7 @@ inline constexpr Times alone{metrics::alone_ns.name, metrics::alone_cycles.name}
 Text margin_cell(const Measurement& measurement, std::string_view phase, Times times);
 
 // How many times the base's cycles the other takes; its ns on another CPU model, or where cycles are missing.
+// After a "!" if either is disturbed.
 Text ratio_cell(const Measurement& base, const Measurement& other, std::string_view phase, Times times);
 
 // The total's ns, or a word where the workload could not be timed.

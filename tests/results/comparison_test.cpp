@@ -208,12 +208,15 @@ TEST(Comparison, SetsEachSideOfASeriesAgainstTheOneBefore) {
 
 TEST(Comparison, FitsEightyColumnsWhateverTheNumberOfSides) {
   Runs runs;
-  for (const char* label : {"results/first.json", "results/second.json", "c", "d", "e"}) {
+  for (const char* label : {"results/the-first-run.json", "results/second.json", "c", "d", "e"}) {
     runs.push_back(with_latencies(with_stamps(run_of({.label = label, .scenario = "stack-growth"}))));
     if (runs.size() < 2) continue;
     const std::string text = results::write_comparison_table(results::compare(results::sides_by_label(runs)));
     for (const std::string& line : lines_of(text)) EXPECT_LE(results::display_width(line), 80) << line;
     EXPECT_THAT(text, HasSubstr("copies no"));
+    if (runs.size() == 2) {
+      EXPECT_THAT(text, ContainsRegex("\ntotal +400.0 +400.0 +1.000×"));
+    }
   }
 }
 

@@ -171,6 +171,8 @@ TEST(Table, SaysWhatIsDisturbedOrIncomplete) {
   run.complete = false;
   EXPECT_THAT(table(run), ContainsRegex("\ntotal +one switch, disturbed +100.0 +400.0 +!0.3%"));
   EXPECT_THAT(table(run), HasSubstr("disturbed: the reason"));
+  EXPECT_THAT(table(joined(run, run_of({.label = "quiet"}))),
+              ContainsRegex("quiet +100.0 +400.0 +0.3% +!1.00×"));
   EXPECT_THAT(table(run), HasSubstr("Incomplete"));
   EXPECT_EQ(table({}), "No measurements.\n");
 }
