@@ -28,9 +28,10 @@ double freedom_of(const Row& row) {
 }
 
 // From the stored interval rather than the samples, since only its maker knows how they were summarised.
+// A lopsided one, as a percentile has, counts by its longer arm.
 std::optional<double> error_of(const Row& row) {
-  if (row.reading.low() && row.reading.high())
-    return (*row.reading.high() - *row.reading.low()) / 2 / cached_t(freedom_of(row));
+  const auto [value, low, high] = *row.reading.estimate();
+  if (low && high) return std::max(*high - value, value - *low) / cached_t(freedom_of(row));
   return row.method == "stepped" ? std::optional(0.0) : std::nullopt;
 }
 

@@ -17,6 +17,9 @@ constexpr std::size_t most_machines = 8;
 constexpr std::size_t most_reasons = 8;
 constexpr std::size_t most_names = 3;
 
+// Below this share of switches, the goroutines have in effect kept to one P.
+constexpr double hardly_any = 0.01;
+
 // What one reason applies to.
 struct Gap {
   const Row* row;
@@ -132,6 +135,16 @@ void add_caveats(Document& document, Measurements measurements, std::string_view
   for (const std::string_view caveat :
        distinct(measurements, [](const Measurement& one) { return caveat_of(one.about()); })) {
     if (!caveat.empty()) document.emplace_back(Text(fmt::format("{}{}.", mark, caveat), Tone::warning));
+  }
+  const auto stayed = [](const Measurement& one) {
+    return one.value(name_of(kTotal), metrics::moved_share.name).value_or(1) < hardly_any;
+  };
+  if (std::any_of(measurements.begin(), measurements.end(), stayed)) {
+    const bool all = std::all_of(measurements.begin(), measurements.end(), stayed);
+    document.emplace_back(
+        Text(fmt::format("{} stayed on one P. The scenario wakeup measures a switch that crosses cores.",
+                         all ? "The goroutines" : "Where moved_share is under 1%, the goroutines"),
+             Tone::warning));
   }
   std::set<const Change*> changes;
   for (const auto& group : by_workload(measurements)) {

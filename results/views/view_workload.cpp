@@ -18,9 +18,6 @@ constexpr int bar_width = 20;
 constexpr std::size_t most_functions = 4;
 constexpr std::string_view total = name_of(kTotal);
 
-// Below this share of switches, the goroutines have in effect kept to one P.
-constexpr double hardly_any = 0.01;
-
 bool has_time(const Measurement& one, std::string_view phase, Times times) {
   return one.value(phase, times.ns) || one.value(phase, times.cycles);
 }
@@ -195,7 +192,7 @@ class WorkloadView {
   }
 
   static Grid beside_grid(const Measurement& one) {
-    Grid grid{{{"", Column::words}, {""}, {"", Column::fixed}, {""}, {"", Column::fixed}}, {}};
+    Grid grid{{{"", Column::words}, {""}, {"", Column::fixed}, {""}}, {}};
     for (const Metric& metric : metrics_of({&one, 1}, Topic::beside)) {
       const Text figure = figure_cell(one, total, metric.name);
       if (figure.text.empty()) continue;
@@ -205,13 +202,11 @@ class WorkloadView {
       }
       Text margin = metric.is_time() ? margin_cell(one, total, {metric.name, {}}) : Text();
       if (!margin.text.empty()) margin.text.insert(0, "±");
-      const bool stayed =
-          metric == metrics::moved_share && one.value(total, metric.name).value_or(1) < hardly_any;
       grid.rows.push_back({std::string(metric.title), figure,
                            metric.unit == Unit::ns      ? "ns"
                            : metric.unit == Unit::bytes ? "bytes"
                                                         : "",
-                           margin, stayed ? "the goroutines stayed on one P" : ""});
+                           margin});
     }
     return grid;
   }

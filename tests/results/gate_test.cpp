@@ -197,6 +197,17 @@ TEST(Gate, JudgesPercentilesAndSkipsScenariosThatHaveNone) {
                    "unresolved in base: too few events");
 }
 
+TEST(Gate, ALopsidedIntervalCountsByItsLongerArm) {
+  const auto run = [](double high) {
+    results::Run made = run_of();
+    add_row(made, "total", "p99_ns", 100, 0, "timed");
+    set_reading(made.rows.back(), {100, 99.9, high});
+    return made;
+  };
+  expect_undecided(Pair(run(100.1), run(115), "p99_ns").gate(0.1), "undecided");
+  EXPECT_EQ(Pair(run(100.1), run(105), "p99_ns").gate(0.1).outcome(), Gate::pass);
+}
+
 TEST(Gate, AFailedMeasurementIsNeverAPass) {
   for (const char* metric : {"", "cycles", "instructions"}) {
     expect_undecided(Pair(run_of(), failed(), metric).gate(), "unavailable in head: the worker was killed");
