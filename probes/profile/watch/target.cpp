@@ -27,14 +27,23 @@ Accounts accounts_of(const Target::Thread& thread) {
   return {1e-9 * static_cast<double>(next()), 1e-9 * static_cast<double>(next()), next()};
 }
 
-bool is_runnable(const Target::Thread& thread) {
-  std::array<char, 64> buffer{};
-  const std::string_view text = thread.state.read(buffer);
-  const std::size_t name_end = text.rfind(')');
-  return name_end != std::string_view::npos && text.substr(name_end).starts_with(") R");
+// A field of /proc/PID/stat, by its number in proc(5). The second is a name, which may hold anything.
+std::string field_of(const Target::Thread& thread, int number) {
+  std::array<char, 1024> buffer{};
+  std::string_view text = thread.state.read(buffer);
+  text.remove_prefix(std::min(text.rfind(')'), text.size()));
+  for (int field = 2; field < number; ++field) text.remove_prefix(std::min(text.find(' '), text.size() - 1) + 1);
+  return std::string(text.substr(0, text.find(' ')));
 }
 
 }  // namespace
+
+bool Target::Thread::is_runnable() const { return field_of(*this, 3) == "R"; }
+
+std::optional<int> Target::Thread::last_cpu() const {
+  const std::string text = field_of(*this, 39);
+  return text.empty() ? std::nullopt : std::optional(std::stoi(text));
+}
 
 Target::Target(Program& program, pid_t process, Address entry, double cpu_before, bool from_start)
     : program_(program),
@@ -84,7 +93,7 @@ double Target::read_counters() {
 }
 
 void Target::sample(const Thread& thread, double woke, double weight, const Reaped& reaped) {
-  if (!memory_ || !is_runnable(thread)) return;
+  if (!memory_ || !thread.is_runnable()) return;
   const Accounts before = accounts_of(thread);
   std::optional<Registers> registers;
   Sample sample;
@@ -93,7 +102,7 @@ void Target::sample(const Thread& thread, double woke, double weight, const Reap
   {
     const Stop stop(process_, thread.id, reaped);
     stopped = monotonic_seconds();
-    if (stop.refused() && runs() && is_runnable(thread))
+    if (stop.refused() && runs() && thread.is_runnable())
       program_.seen.stops_refused = why_not_traceable(process_);
     if (stop.holds()) registers = stopped_registers(thread.id);
     if (!registers) return;

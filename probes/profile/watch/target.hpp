@@ -26,6 +26,9 @@ class Target {
     Descriptor accounts;
     double ran = 0;     // seconds, in all
     double recent = 0;  // the same, fading with age
+
+    [[nodiscard]] bool is_runnable() const;
+    [[nodiscard]] std::optional<int> last_cpu() const;
   };
 
   // `cpu_before` is the process's CPU time that is not to count. With `from_start` the program's earlier

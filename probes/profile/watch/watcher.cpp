@@ -1,5 +1,6 @@
 #include "probes/profile/watch/watcher.hpp"
 
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -48,6 +49,15 @@ void prepare_this_process() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
+}
+
+// On the thread's own CPU, gmpbench would have to wait while the thread is in the kernel. If it was on its way
+// to sleep, as the scheduler's threads often are, the look would then come too late to see it.
+void keep_away_from(const Target::Thread& thread, cpu_set_t allowed) {
+  const auto cpu = thread.last_cpu();
+  if (!cpu || CPU_COUNT(&allowed) < 2) return;
+  CPU_CLR(*cpu, &allowed);
+  sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 TimerSampler prepared_timer(pid_t root) {
@@ -130,6 +140,8 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     const Sample sample{target.unwinder().stack_of(tick.registers, tick.top, tick.returns), tick.in_kernel};
     target.program().seen.ticks[sample].add(TimerSampler::kPeriod);
   };
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
   const double start = monotonic_seconds();
   double looked = start;
   Signals::Wake wake = Signals::Wake::time;
@@ -150,6 +162,7 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     // The thread is chosen before the sleep, so that the look follows the wake-up at once, before the
     // program can feel it. It stands for all the time since the last look, over its chance to be chosen.
     const Candidate* const candidate = candidates_.empty() ? nullptr : &candidates_[choice_(random_)];
+    if (candidate != nullptr) keep_away_from(*candidate->thread, allowed);
     const double pause = 1 / (candidate != nullptr ? std::min(rate_, kHighestRate) : kBusyRate);
     wake = signals.sleep(pause * std::uniform_real_distribution(0.5, 1.5)(random_));
     const double woke = monotonic_seconds();
@@ -158,6 +171,7 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     }
     looked = monotonic_seconds();
   }
+  sched_setaffinity(0, sizeof allowed, &allowed);
   collect();
   timer_.drain(take_tick);
   for (const auto& program : programs_.ranked()) {
