@@ -34,7 +34,6 @@ struct Registers {
   Address link = 0;  // 0 where the architecture has none
   Address g = 0;     // meaningful in Go's own code only
   bool in_system_call = false;
-  bool broken_off = false;  // the call was waiting, or about to
 };
 
 // Which registers a perf event is to sample, and their meaning.

@@ -104,7 +104,7 @@ Outcome launch(const Request& request) {
   Command command(*file, request.command, signals);
   const Reaped reaped = [&command](const siginfo_t& event) { command.note_reaped(event); };
   Watcher watcher(command.id(), true, programs, reaped);
-  if (watcher.timer() == Timer::none && Stop(command.id(), command.id(), reaped).refused()) {
+  if (watcher.timer() == Timer::none && Stop(command.id(), command.id(), false, reaped).refused()) {
     throw std::runtime_error(fmt::format("cannot profile {}: perf_event_open is refused, and {}", name,
                                          why_not_traceable(command.id())));
   }

@@ -13,8 +13,7 @@
 namespace profile {
 namespace {
 
-// The kernel's own results: ERESTARTSYS, ERESTARTNOHAND and ERESTART_RESTARTBLOCK.
-constexpr long kFirstRestart = -512, kRestartUnlessHandled = -514, kLastRestart = -516;
+constexpr long kRestartUnlessHandled = -514;  // the kernel's ERESTARTNOHAND
 
 // From signal(7); those on sockets fail only if a timeout is set. Each has done nothing when it fails.
 constexpr long kBrokenByStops[] = {
@@ -55,15 +54,11 @@ Registers sampled_registers(std::span<const std::uint64_t> values) {
 std::optional<Registers> stopped_registers(pid_t thread) {
   user_regs_struct all{};
   if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) != 0) return std::nullopt;
-  const bool in_system_call = static_cast<long>(all.orig_rax) >= 0;
-  const auto result = static_cast<long>(all.rax);
   return Registers{.pc = all.rip,
                    .sp = all.rsp,
                    .fp = all.rbp,
                    .g = all.r14,
-                   .in_system_call = in_system_call,
-                   .broken_off = in_system_call &&
-                                 (result == -EINTR || (result <= kFirstRestart && result >= kLastRestart))};
+                   .in_system_call = static_cast<long>(all.orig_rax) >= 0};
 }
 
 void restart_broken_call(pid_t thread) {

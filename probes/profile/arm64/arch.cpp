@@ -6,8 +6,6 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
-#include <cerrno>
-
 namespace profile {
 namespace {
 
@@ -55,15 +53,8 @@ std::optional<Registers> stopped_registers(pid_t thread) {
   if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return std::nullopt;
   // The kernel has forgotten the call by now, and has stepped back to it if it is to be restarted.
   const auto around = static_cast<std::uint64_t>(ptrace(PTRACE_PEEKTEXT, thread, all.pc - 4, nullptr));
-  const bool after_call = (around & 0xffffffff) == kSystemCall;
-  const bool before_call = around >> 32 == kSystemCall;
-  return Registers{.pc = all.pc,
-                   .sp = all.sp,
-                   .fp = all.regs[29],
-                   .link = all.regs[30],
-                   .g = all.regs[28],
-                   .in_system_call = after_call || before_call,
-                   .broken_off = before_call || (after_call && static_cast<long>(all.regs[0]) == -EINTR)};
+  const bool in_system_call = (around & 0xffffffff) == kSystemCall || around >> 32 == kSystemCall;
+  return Registers{all.pc, all.sp, all.regs[29], all.regs[30], all.regs[28], in_system_call};
 }
 
 // The result has replaced the call's first argument, and ptrace offers no copy of that.

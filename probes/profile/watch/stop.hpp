@@ -17,8 +17,8 @@ using Reaped = std::function<void(const siginfo_t&)>;
 
 class Stop {
  public:
-  // SIGCHLD must be blocked.
-  Stop(pid_t process, pid_t thread, const Reaped& reaped);
+  // SIGCHLD must be blocked. A thread that is `running` on another CPU will stop at once.
+  Stop(pid_t process, pid_t thread, bool running, const Reaped& reaped);
   Stop(const Stop&) = delete;
   Stop& operator=(const Stop&) = delete;
   ~Stop();
@@ -28,7 +28,7 @@ class Stop {
   [[nodiscard]] bool refused() const { return refused_; }
 
  private:
-  void await();
+  void await(double spin_seconds);
 
   pid_t process_;
   pid_t thread_;

@@ -7,6 +7,7 @@
 
 #include "probes/profile/watch/counter_reader.hpp"
 #include "probes/profile/watch/stop.hpp"
+#include "probes/profile/watch/thread.hpp"
 #include "probes/profile/watch/unwind.hpp"
 
 namespace profile {
@@ -20,24 +21,13 @@ struct Program {
 
 class Target {
  public:
-  struct Thread {
-    pid_t id;
-    Descriptor state;
-    Descriptor accounts;
-    double ran = 0;     // seconds, in all
-    double recent = 0;  // the same, fading with age
-
-    [[nodiscard]] bool is_runnable() const;
-    [[nodiscard]] std::optional<int> last_cpu() const;
-  };
-
   // `cpu_before` is the process's CPU time that is not to count. With `from_start` the program's earlier
   // switches do.
   Target(Program& program, pid_t process, Address entry, double cpu_before, bool from_start);
 
   [[nodiscard]] Program& program() const { return program_; }
   [[nodiscard]] const Unwinder& unwinder() const { return unwinder_; }
-  [[nodiscard]] const std::map<pid_t, Thread>& threads() const { return threads_; }
+  [[nodiscard]] std::map<pid_t, Thread>& threads() { return threads_; }
 
   // False once the process has ended or has called exec.
   [[nodiscard]] bool runs() const;
@@ -48,7 +38,7 @@ class Target {
   double read_counters();
 
   // If the thread was on a CPU at the time `woke`, adds a sample that stands for `weight` seconds.
-  void sample(const Thread& thread, double woke, double weight, const Reaped& reaped);
+  void sample(Thread& thread, double woke, double weight, const Reaped& reaped);
 
  private:
   Program& program_;

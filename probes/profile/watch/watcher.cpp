@@ -51,9 +51,9 @@ void prepare_this_process() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// On the thread's own CPU, gmpbench would have to wait while the thread is in the kernel. If it was on its way
-// to sleep, as the scheduler's threads often are, the look would then come too late to see it.
-void keep_away_from(const Target::Thread& thread, cpu_set_t allowed) {
+// On the thread's own CPU, gmpbench would have to wait while the thread is in the kernel. If it was on its
+// way to sleep, as the scheduler's threads often are, the look would then come too late to see it.
+void keep_away_from(const Thread& thread, cpu_set_t allowed) {
   const auto cpu = thread.last_cpu();
   if (!cpu || CPU_COUNT(&allowed) < 2) return;
   CPU_CLR(*cpu, &allowed);
@@ -108,13 +108,13 @@ void Watcher::choose_rates() {
   double busiest = 0;
   for (const auto& [id, process] : processes_) {
     if (!process.target || process.gone) continue;
-    for (const auto& [thread_id, thread] : process.target->threads()) {
+    for (auto& [thread_id, thread] : process.target->threads()) {
       candidates_.push_back({process.target.get(), &thread, 0});
-      busiest = std::max(busiest, thread.recent);
+      busiest = std::max(busiest, thread.recent());
     }
   }
   const auto is_idle = [&](const Candidate& candidate) {
-    return candidate.thread->recent < kBusyShare * busiest;
+    return candidate.thread->recent() < kBusyShare * busiest;
   };
   const auto idle = static_cast<double>(std::count_if(candidates_.begin(), candidates_.end(), is_idle));
   std::vector<double> rates;
@@ -169,7 +169,7 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     if (candidate != nullptr && wake == Signals::Wake::time) {
       candidate->target->sample(*candidate->thread, woke, (woke - looked) * rate_ / candidate->rate, reaped_);
     }
-    looked = monotonic_seconds();
+    looked = woke;
   }
   sched_setaffinity(0, sizeof allowed, &allowed);
   collect();

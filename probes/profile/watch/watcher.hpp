@@ -30,7 +30,7 @@ class Watcher {
 
   struct Candidate {
     Target* target;
-    const Target::Thread* thread;
+    Thread* thread;
     double rate;  // of looks at it, in a second
   };
 
