@@ -13,7 +13,7 @@
 namespace profile {
 namespace {
 
-// Half of what any user may lock for each CPU, and about half a second of deep stacks.
+// Half of what any user may lock for each CPU, and about a second of deep stacks.
 constexpr std::size_t kRingBytes = 256 << 10;
 constexpr std::uint32_t kStackBytes = 128;
 

@@ -15,7 +15,7 @@ namespace profile {
 class TimerSampler {
  public:
   // Not a round number, so that the samples do not keep step with a program's own timers.
-  static constexpr double kPeriod = 977e-6;
+  static constexpr double kPeriod = 2.477e-3;
 
   struct Tick {
     pid_t process;

@@ -1,6 +1,5 @@
 #include "probes/profile/watch/watcher.hpp"
 
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -13,11 +12,14 @@
 namespace profile {
 namespace {
 
-// Looks in a second: at a busy thread, at an idle one, at all the idle ones, and in all.
-constexpr double kBusyRate = 400, kIdleRate = 50, kAllIdleRate = 400, kHighestRate = 4000;
+// Looks in a second at a busy thread. In a virtual machine a stop may cost it 70 µs and a tick of the timer
+// 30 µs, and together they must stay under 3%.
+constexpr double kRateBesideTimer = 150, kRateAlone = 250;
+constexpr double kHighestRate = 4000;  // at all threads together
+constexpr double kIdleFactor = 0.125;  // of the rate, at one idle thread
 constexpr double kBusyShare = 0.05;  // of the busiest thread's recent CPU time
 
-// A chore is done this often, or more rarely if it would take over a hundredth of a CPU.
+// A chore is done this often, or more rarely if it would take over 0.5% of a CPU.
 class Chore {
  public:
   template <typename Work>
@@ -25,7 +27,7 @@ class Chore {
     const double start = monotonic_seconds();
     if (start < due_) return;
     work();
-    due_ = start + std::clamp(100 * (monotonic_seconds() - start), 0.005, 0.1);
+    due_ = start + std::clamp(200 * (monotonic_seconds() - start), 0.005, 0.1);
   }
 
  private:
@@ -49,15 +51,6 @@ void prepare_this_process() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-}
-
-// On the thread's own CPU, gmpbench would have to wait while the thread is in the kernel. If it was on its
-// way to sleep, as the scheduler's threads often are, the look would then come too late to see it.
-void keep_away_from(const Thread& thread, cpu_set_t allowed) {
-  const auto cpu = thread.last_cpu();
-  if (!cpu || CPU_COUNT(&allowed) < 2) return;
-  CPU_CLR(*cpu, &allowed);
-  sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 TimerSampler prepared_timer(pid_t root) {
@@ -117,9 +110,10 @@ void Watcher::choose_rates() {
     return candidate.thread->recent() < kBusyShare * busiest;
   };
   const auto idle = static_cast<double>(std::count_if(candidates_.begin(), candidates_.end(), is_idle));
+  const double busy_rate = timer_.kind() == Timer::none ? kRateAlone : kRateBesideTimer;
   std::vector<double> rates;
   for (Candidate& candidate : candidates_) {
-    candidate.rate = is_idle(candidate) ? std::min(kIdleRate, kAllIdleRate / idle) : kBusyRate;
+    candidate.rate = busy_rate * (is_idle(candidate) ? std::min(kIdleFactor, 1 / idle) : 1);
     rates.push_back(candidate.rate);
   }
   rate_ = std::accumulate(rates.begin(), rates.end(), 0.0);
@@ -140,8 +134,6 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     const Sample sample{target.unwinder().stack_of(tick.registers, tick.top, tick.returns), tick.in_kernel};
     target.program().seen.ticks[sample].add(TimerSampler::kPeriod);
   };
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
   const double start = monotonic_seconds();
   double looked = start;
   Signals::Wake wake = Signals::Wake::time;
@@ -162,8 +154,7 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     // The thread is chosen before the sleep, so that the look follows the wake-up at once, before the
     // program can feel it. It stands for all the time since the last look, over its chance to be chosen.
     const Candidate* const candidate = candidates_.empty() ? nullptr : &candidates_[choice_(random_)];
-    if (candidate != nullptr) keep_away_from(*candidate->thread, allowed);
-    const double pause = 1 / (candidate != nullptr ? std::min(rate_, kHighestRate) : kBusyRate);
+    const double pause = 1 / (candidate != nullptr ? std::min(rate_, kHighestRate) : kRateAlone);
     wake = signals.sleep(pause * std::uniform_real_distribution(0.5, 1.5)(random_));
     const double woke = monotonic_seconds();
     if (candidate != nullptr && wake == Signals::Wake::time) {
@@ -171,7 +162,6 @@ Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::
     }
     looked = woke;
   }
-  sched_setaffinity(0, sizeof allowed, &allowed);
   collect();
   timer_.drain(take_tick);
   for (const auto& program : programs_.ranked()) {
