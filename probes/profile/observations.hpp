@@ -67,6 +67,7 @@ struct Observations {
   Samples ticks;  // of the kernel's timer
   Samples stops;
   std::string stops_refused;  // why there are none, and the fix
+  std::uint64_t sleeps = 0;   // of threads; each looked at is counted up to its last look
   Counts counts;
   double cpu_seconds = 0;
   double wall_seconds = 0;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -20,8 +19,8 @@ namespace {
 constexpr std::size_t rows_on_screen = 8;
 constexpr std::size_t rows_on_page = 50;
 constexpr int bar_width = 12;
-// A larger part of the CPU time than this, unseen by the samples or seen twice, is worth a note.
-constexpr double notable_mismatch = 0.05;
+// A larger part of the CPU time than this, unseen by the samples, is worth a note.
+constexpr double notable_gap = 0.05;
 
 using Spell = std::string (*)(double);
 
@@ -125,12 +124,13 @@ void add_notes(Document& document, const Profile& profile) {
     if (reasons.insert(row.reading.reason()).second)
       note("Some figures are missing: " + row.reading.reason() + ".");
   }
-  const double cpu = profile.total("cpu_seconds").value().value_or(0);
-  const double seen = number_of(profile.sampling, "sampled_seconds");
-  if (profile.total("cpu_share").value() && cpu > 0 && std::abs(seen / cpu - 1) > notable_mismatch) {
-    note(fmt::format(
-        "The samples add up to {} of the CPU time, and the intervals are wider by the difference.",
-        percent_text(seen / cpu)));
+  const double missed = number_of(profile.sampling, "missed_share");
+  if (profile.total("cpu_share").value() && missed > notable_gap) {
+    note(fmt::format("The samples may have missed {} of the CPU time, and the intervals allow for that.{}",
+                     percent_text(missed),
+                     fact_text(profile.sampling, "sampler") == "perf"
+                         ? ""
+                         : " With kernel.perf_event_paranoid at 1, or with sudo, they would miss less."));
   }
   for (const std::string& text : profile.notes) note(text);
 }

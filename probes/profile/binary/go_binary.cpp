@@ -63,7 +63,7 @@ GoBinary::GoBinary(Image file, std::string go_version, int minor)
   }
   if (release > kNewestRelease) return;
   goroutines = goroutine_layout(image);
-  if (goroutines) counters = counter_layout(image, functions);
+  if (goroutines) counters = counter_layout(image, functions, release);
 }
 
 }  // namespace profile

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "probes/profile/arch.hpp"
 
@@ -79,18 +80,27 @@ std::vector<Address> variables_of(const Image& image, const FunctionTable& funct
   return variables;
 }
 
-// The receiver of the one call that casgstatus makes to record a wait.
-std::optional<Address> wait_histogram(const Image& image, const FunctionTable& functions) {
-  const auto record = functions.function_named("runtime.(*timeHistogram).record");
+// casgstatus records a wait. The histogram is the receiver of that call, or where the call was inlined, the
+// variable that it uses along with the word after the buckets.
+std::optional<Address> wait_histogram(const Image& image, const FunctionTable& functions,
+                                      std::size_t buckets) {
+  constexpr std::string_view name = "runtime.(*timeHistogram).record";
+  const auto record = functions.function_named(name);
   std::optional<Reference> argument;
+  std::set<Address> inlined;
   for (const Reference& reference : references_of(image, functions, "runtime.casgstatus")) {
     if (reference.kind == Reference::first_argument) argument = reference;
-    if (reference.kind == Reference::call && record && reference.target == record->entry && argument &&
-        reference.pc - argument->pc <= kArgumentReach) {
+    if (reference.kind != Reference::call) {
+      const std::vector<Frame> frames = functions.frames_at(reference.pc);
+      if (!frames.empty() && frames.front().function == name) inlined.insert(reference.target);
+    } else if (record && reference.target == record->entry && argument &&
+               reference.pc - argument->pc <= kArgumentReach) {
       return argument->target;
     }
   }
-  return std::nullopt;
+  const auto found = std::find_if(inlined.begin(), inlined.end(),
+                                  [&](Address start) { return inlined.contains(start + 8 * buckets); });
+  return found == inlined.end() ? std::nullopt : std::optional(*found);
 }
 
 }  // namespace
@@ -118,8 +128,8 @@ std::optional<GoroutineLayout> goroutine_layout(const Image& image) {
                          .current = m.at("curg").offset};
 }
 
-std::optional<CounterLayout> counter_layout(const Image& image, const FunctionTable& functions) {
-  const auto waits = wait_histogram(image, functions);
+std::optional<CounterLayout> counter_layout(const Image& image, const FunctionTable& functions, int release) {
+  const auto waits = wait_histogram(image, functions, wait_buckets(release));
   const Fields p = struct_with(image, "goidcacheend");
   if (!waits || !has_all(p, {"id", "syscalltick", "goidcache"})) return std::nullopt;
   return CounterLayout{.waits = *waits,

@@ -16,6 +16,12 @@ struct GoroutineLayout {
   std::uint64_t current;
 };
 
+// The buckets of the release's histogram of waits, without those for values out of range.
+constexpr int kFirstWithCoarseBuckets = 20;
+constexpr std::size_t wait_buckets(int release) {
+  return release < kFirstWithCoarseBuckets ? 45 * 16 : 40 * 4;
+}
+
 struct CounterLayout {
   Address waits;  // the histogram sched.timeToRun
   // The variables that two functions use. The slices allp and allgs are among them, and are known by what
@@ -25,6 +31,6 @@ struct CounterLayout {
 };
 
 std::optional<GoroutineLayout> goroutine_layout(const Image& image);
-std::optional<CounterLayout> counter_layout(const Image& image, const FunctionTable& functions);
+std::optional<CounterLayout> counter_layout(const Image& image, const FunctionTable& functions, int release);
 
 }  // namespace profile

@@ -155,6 +155,10 @@ std::optional<Work> work_of(Frames thread) {
   return Work{results::kOutside, activity != nullptr ? activity->result : work->result, {}};
 }
 
+bool enters_kernel(std::string_view activity) {
+  return lists("thread_wake thread_sleep lock_wait netpoll spinning", activity);
+}
+
 std::string_view reason_of(const Work& work, Frames goroutine) {
   std::string_view reason;
   for (const Frame& frame : runtime_part(goroutine)) {

@@ -25,6 +25,9 @@ std::optional<Work> work_of(Frames thread);
 // The activity that every switch passes through once.
 inline constexpr std::string_view kRunQueue = "run_queue";
 
+// Whether the activity can put a thread to sleep, or wake one.
+bool enters_kernel(std::string_view activity);
+
 // `goroutine` may be empty. Empty if the reason is not known.
 std::string_view reason_of(const Work& work, Frames goroutine);
 

@@ -19,6 +19,8 @@ using results::Reading;
 
 constexpr std::uint64_t kFewestSamples = 100;
 constexpr double kFewestTracked = 30;
+// The CPU time of one sleep of a thread and of waking it; about 4 µs was measured in a virtual machine.
+constexpr double kMostSleepSeconds = 8e-6;
 
 std::uint64_t count_of(const Samples& samples) {
   Tally all;
@@ -38,20 +40,32 @@ void add(Weight& weight, const Slice& slice, bool by_line) {
   }
 }
 
+Bias bias_of(const Observations& seen, double sampled) {
+  if (seen.cpu_seconds <= 0) return {};
+  const double ratio = sampled / seen.cpu_seconds;
+  // Stops may miss a thread's way into sleep and out of it altogether, while an excess elsewhere hides that.
+  const double sleeping = seen.timer == Timer::user_and_kernel
+                              ? 0
+                              : kMostSleepSeconds * static_cast<double>(seen.sleeps) / seen.cpu_seconds;
+  return {std::clamp(std::max(1 - ratio, sleeping), 0.0, 1.0), std::max(0.0, ratio - 1)};
+}
+
 class Figures {
  public:
   Figures(results::Profile& profile, const Observations& seen, const GoBinary& binary)
-      : profile_(profile), seen_(seen), binary_(binary), placement_(place(seen, binary.functions)) {
-    const double sampled = placement_.all.seconds;
-    if (sampled > 0) mismatch_ = (sampled - seen.cpu_seconds) / std::max(sampled, seen.cpu_seconds);
-  }
+      : profile_(profile),
+        seen_(seen),
+        binary_(binary),
+        placement_(place(seen, binary.functions)),
+        bias_(bias_of(seen, placement_.all.seconds)) {}
 
   void add_rows() {
-    add_totals(share_where([](const Slice& slice) { return slice.work.has_value(); }));
+    add_totals(share_where(true, [](const Slice& slice) { return slice.work.has_value(); }));
     for (const results::Phase phase :
          {results::kGToG0, results::kSchedule, results::kG0ToG, results::kOutside}) {
       add_row("phase", name_of(phase), "cpu_share",
-              share_where([&](const Slice& slice) { return slice.work && slice.work->phase == phase; }));
+              share_where(phase == results::kSchedule || phase == results::kOutside,
+                          [&](const Slice& slice) { return slice.work && slice.work->phase == phase; }));
     }
     add_group("activity", false, [](const Slice& slice) { return std::string(slice.work->activity); });
     add_group("reason", true, [](const Slice& slice) { return slice.reason; });
@@ -83,6 +97,7 @@ class Figures {
                          {"samples", static_cast<double>(placement_.all.count)},
                          {"stops", static_cast<double>(count_of(seen_.stops))},
                          {"sampled_seconds", placement_.all.seconds},
+                         {"missed_share", bias_.missed},
                          {"wall_seconds", seen_.wall_seconds}};
   }
 
@@ -116,7 +131,7 @@ class Figures {
   }
 
   template <typename Test>
-  [[nodiscard]] Reading share_where(Test is_part) const {
+  [[nodiscard]] Reading share_where(bool exposed, Test is_part) const {
     if (const auto absent = why_no_shares()) return *absent;
     Weight part;
     Weight whole;
@@ -124,7 +139,7 @@ class Figures {
       add(whole, slice, false);
       if (is_part(slice)) add(part, slice, false);
     }
-    return measured(share_of(part, whole, mismatch_));
+    return measured(share_of(part, whole, bias_, exposed ? 1 : 0));
   }
 
   void add_totals(const Reading& share) {
@@ -168,7 +183,7 @@ class Figures {
     const Tally& all = placement_.all;
     const Tally& part = placement_.status_changes;
     if (all.count == 0) return seen_.cpu_seconds;
-    return seen_.cpu_seconds * *share_of({part.seconds, part.squares}, {all.seconds, all.squares}, 0).high;
+    return seen_.cpu_seconds * *share_of({part.seconds, part.squares}, {all.seconds, all.squares}).high;
   }
 
   template <typename Name>
@@ -183,6 +198,7 @@ class Figures {
       Weight all, schedule;
     };
     Weights whole;
+    Weight switching;
     std::map<std::string, Weights> parts;
     if (by_line) parts.try_emplace(std::string(results::not_placed));
     for (const Slice& slice : placement_.slices) {
@@ -190,6 +206,7 @@ class Figures {
       if (!slice.work) continue;
       Weights& part = parts[name_of_slice(slice)];
       add(part.all, slice, by_line);
+      add(switching, slice, by_line);
       if (slice.work->phase != results::kSchedule) continue;
       add(whole.schedule, slice, by_line);
       add(part.schedule, slice, by_line);
@@ -199,10 +216,13 @@ class Figures {
       return a.second.all.seconds > b.second.all.seconds;
     });
     for (const auto& [name, part] : ranked) {
-      add_row(group, name, "cpu_share", measured(share_of(part.all, whole.all, mismatch_)));
+      // Missed time falls to the activities that sleep or wake, and to each line as its other switching does.
+      double exposure = enters_kernel(name) ? 1 : 0;
+      if (by_line) exposure = switching.seconds > 0 ? *share_of(part.all, switching).high : 1;
+      add_row(group, name, "cpu_share", measured(share_of(part.all, whole.all, bias_, exposure)));
       if (!is_site) continue;
       add_row(group, name, "schedule_share",
-              whole.schedule.seconds > 0 ? measured(share_of(part.schedule, whole.schedule, 0))
+              whole.schedule.seconds > 0 ? measured(share_of(part.schedule, whole.schedule))
                                          : Reading::unresolved("no sample found the scheduler"));
     }
   }
@@ -211,7 +231,7 @@ class Figures {
   const Observations& seen_;
   const GoBinary& binary_;
   Placement placement_;
-  double mismatch_ = 0;
+  Bias bias_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ double variance(double share, double part_squares, double all_squares) {
 
 }  // namespace
 
-results::Estimate share_of(const Weight& part, const Weight& whole, double mismatch) {
+results::Estimate share_of(const Weight& part, const Weight& whole, Bias bias, double exposure) {
   const double share = std::min(1.0, part.seconds / whole.seconds);
   double spread = variance(share, part.squares, whole.squares);
   if (whole.divided_seconds > 0) {
@@ -29,19 +29,10 @@ results::Estimate share_of(const Weight& part, const Weight& whole, double misma
   const double pull = kZ * kZ / samples;
   const double centre = (share + pull / 2) / (1 + pull);
   const double margin = std::sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
-  double low = centre - margin;
-  double high = centre + margin;
-
-  // Time that was missed may all belong to this part, or none of it. So may time that was sampled in excess.
-  const double wrong = std::abs(mismatch);
-  if (mismatch < 0) {
-    low *= 1 - wrong;
-    high = high * (1 - wrong) + wrong;
-  } else {
-    low = (low - wrong) / (1 - wrong);
-    high /= 1 - wrong;
-  }
-  return {share, std::clamp(low, 0.0, share), std::clamp(high, share, 1.0)};
+  const double low = (centre - margin) * (1 - bias.missed) / (1 + bias.excess);
+  const double high = (centre + margin) * (1 + bias.excess);
+  return {share, std::clamp(low, 0.0, share),
+          std::clamp(high + bias.missed * std::max(0.0, exposure - high), share, 1.0)};
 }
 
 }  // namespace profile

@@ -14,7 +14,13 @@ struct Weight {
   double stop_squares = 0;
 };
 
-// `mismatch` is the sampled time less the CPU time that the kernel counted, over the larger of the two.
-results::Estimate share_of(const Weight& part, const Weight& whole, double mismatch);
+// How far the samples may be from the CPU time that the kernel counted, as fractions of that.
+struct Bias {
+  double missed = 0;  // as threads went to sleep and woke
+  double excess = 0;
+};
+
+// `exposure` is the most of the missed time that can belong to this part, from 0 to 1.
+results::Estimate share_of(const Weight& part, const Weight& whole, Bias bias = {}, double exposure = 1);
 
 }  // namespace profile

@@ -10,11 +10,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "probes/profile/binary/layout.hpp"
+
 namespace profile {
 namespace {
 
 constexpr double kTrackingPeriod = 8;
-constexpr int kFirstWithCoarseBuckets = 20;
 constexpr int kFirstWithoutSystemCalls = 26;
 // No growth of a stack and no assist of the collector is quicker.
 constexpr double kQuickestStatusChange = 100e-9;
@@ -47,8 +48,6 @@ std::optional<results::Estimate> percentile(const std::vector<double>& waits, do
 }
 
 }  // namespace
-
-std::size_t wait_buckets(int release) { return release < kFirstWithCoarseBuckets ? 45 * 16 : 40 * 4; }
 
 SwitchFigures switch_figures(const Counts& counts, int release, double status_change_seconds) {
   std::vector<double> waits(counts.waits.begin(), counts.waits.end());

@@ -8,9 +8,6 @@
 
 namespace profile {
 
-// The buckets of the release's histogram, without those for values out of range.
-std::size_t wait_buckets(int release);
-
 struct SwitchFigures {
   double tracked = 0;  // how many switches the runtime recorded
   results::Estimate switches;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "probes/profile/estimate/switches.hpp"
-
 namespace profile {
 namespace {
 

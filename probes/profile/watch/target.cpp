@@ -58,6 +58,7 @@ double Target::read_counters() {
 void Target::sample(Thread& thread, double woke, double weight, const Reaped& reaped) {
   if (!memory_) return;
   const Thread::Look look = thread.look();
+  program_.seen.sleeps += look.sleeps;
   const bool running = look.state == Thread::Look::running;
   if (!running && (look.state == Thread::Look::asleep || thread.last_cpu() != sched_getcpu())) return;
   Sample sample;

@@ -60,10 +60,12 @@ Thread::Look Thread::look() {
   const std::int64_t surplus = now.arrivals - departures;
   const bool never_left = ran_at_look_ && now.ran > *ran_at_look_ && departures == departures_at_look_;
   surplus_off_cpu_ = std::min(surplus_off_cpu_, never_left ? surplus - 1 : surplus);
+  const std::int64_t sleeps = ran_at_look_ ? voluntary - sleeps_at_look_ : 0;
+  sleeps_at_look_ = voluntary;
   ran_at_look_ = now.ran;
   departures_at_look_ = departures;
-  if (surplus > surplus_off_cpu_) return {Look::running, now};
-  return {status.find("\nState:\tR") != std::string_view::npos ? Look::waiting : Look::asleep, now};
+  if (surplus > surplus_off_cpu_) return {Look::running, now, sleeps};
+  return {status.find("\nState:\tR") != std::string_view::npos ? Look::waiting : Look::asleep, now, sleeps};
 }
 
 void Thread::survey() {

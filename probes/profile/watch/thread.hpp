@@ -21,6 +21,7 @@ class Thread {
 
     State state;
     Accounts accounts;
+    std::int64_t sleeps = 0;  // since the last look
   };
 
   Thread(pid_t process, pid_t id);
@@ -43,6 +44,7 @@ class Thread {
   std::optional<double> ran_at_survey_;
   std::optional<double> ran_at_look_;
   std::int64_t departures_at_look_ = 0;
+  std::int64_t sleeps_at_look_ = 0;
   std::int64_t surplus_off_cpu_ = 0;  // of arrivals on a CPU over departures
 };
 

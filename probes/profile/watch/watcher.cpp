@@ -17,7 +17,7 @@ namespace {
 constexpr double kRateBesideTimer = 150, kRateAlone = 250;
 constexpr double kHighestRate = 4000;  // at all threads together
 constexpr double kIdleFactor = 0.125;  // of the rate, at one idle thread
-constexpr double kBusyShare = 0.05;  // of the busiest thread's recent CPU time
+constexpr double kBusyShare = 0.05;    // of the busiest thread's recent CPU time
 
 // A chore is done this often, or more rarely if it would take over 0.5% of a CPU.
 class Chore {

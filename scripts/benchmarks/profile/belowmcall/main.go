@@ -1,0 +1,59 @@
+// belowmcall PROGRAM reads `perf report -D` and prints the share of the samples that lie below runtime.mcall.
+// It finds that function with Go's own debug/gosym, so it also works on a stripped program.
+package main
+
+import (
+	"bufio"
+	"debug/elf"
+	"debug/gosym"
+	"encoding/binary"
+	"fmt"
+	"log"
+	"os"
+	"strconv"
+	"strings"
+)
+
+func findMcall(path string) *gosym.Func {
+	file, err := elf.Open(path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	data, err := file.Section(".gopclntab").Data()
+	if err != nil {
+		log.Fatal(err)
+	}
+	// An external linker puts C code first, and then the table's header says where Go's begins.
+	text := binary.LittleEndian.Uint64(data[24:])
+	if text == 0 {
+		text = file.Section(".text").Addr
+	}
+	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text))
+	if err != nil {
+		log.Fatal(err)
+	}
+	return table.LookupFunc("runtime.mcall")
+}
+
+func main() {
+	const userContext = 0xfffffffffffffe00
+	mcall := findMcall(os.Args[1])
+	samples, below, depth := 0, 0, 0
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		words := strings.Fields(lines.Text())
+		if strings.Contains(lines.Text(), "PERF_RECORD_SAMPLE") {
+			samples++
+			depth = -1
+		} else if len(words) == 3 && words[0] == "....." {
+			pc, _ := strconv.ParseUint(words[2], 16, 64)
+			if depth >= 0 || pc == userContext {
+				depth++
+			}
+			if depth > 1 && pc > mcall.Entry && pc <= mcall.End {
+				below++
+				depth = -1
+			}
+		}
+	}
+	fmt.Printf("{\"samples\": %d, \"share\": %f}\n", samples, float64(below)/float64(samples))
+}
