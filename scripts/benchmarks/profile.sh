@@ -45,7 +45,7 @@ known_answers() {
   local name subject
   name=$("$1" env GOVERSION)-$2P
   subject=$public/subject-${name%-*}
-  [[ -e $subject ]] || env -C "$root/tests/profile/subject" CGO_ENABLED=0 "$1" build -o "$subject"
+  [[ -e $subject ]] || env -C "$root/tests/probes/profile/subject" CGO_ENABLED=0 "$1" build -o "$subject"
   local -x GOMAXPROCS=$2
   local run=("$subject" pair "${profile_seconds}s" 100)
   perf_share "$name-perf.json" "$subject" -- "${run[@]}"
