@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "results/formats/profile_formats.hpp"
 #include "results/formats/reader.hpp"
 #include "results/model/measurement.hpp"
 #include "results/model/text.hpp"
@@ -148,16 +149,33 @@ auto read_file(const std::string& path, Parse parse) {
   }
 }
 
+std::vector<results::Run> runs_in(const std::string& text) {
+  if (results::is_profile(text)) {
+    throw std::invalid_argument(
+        "is a profile, which 'gmpbench report' reads by itself; to compare two, use 'go tool pprof "
+        "-diff_base'");
+  }
+  return results::read_runs(text);
+}
+
 }  // namespace
 
 std::vector<results::Run> read_results(std::span<const std::string> paths) {
   std::vector<results::Run> runs;
   for (const std::string& path : paths) {
-    for (results::Run& run :
-         read_file(path, [](const std::string& text) { return results::read_runs(text); }))
-      runs.push_back(std::move(run));
+    for (results::Run& run : read_file(path, runs_in)) runs.push_back(std::move(run));
   }
   return results::without_copies(std::move(runs));
+}
+
+Stored read_stored(std::span<const std::string> paths) {
+  if (paths.size() != 1) return read_results(paths);
+  Stored stored = read_file(paths.front(), [](const std::string& text) -> Stored {
+    if (results::is_profile(text)) return results::read_profile(text);
+    return results::read_runs(text);
+  });
+  if (auto* runs = std::get_if<0>(&stored)) *runs = results::without_copies(std::move(*runs));
+  return stored;
 }
 
 std::string read_text(const std::string& path) {

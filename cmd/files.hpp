@@ -4,14 +4,20 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "results/model/profile.hpp"
 #include "results/model/record.hpp"
 
 namespace cmd {
 
 // The runs stored in these files, each once; "-" is standard input. Throws std::invalid_argument.
 std::vector<results::Run> read_results(std::span<const std::string> paths);
+
+// The same, but a single file may also hold a profile.
+using Stored = std::variant<std::vector<results::Run>, results::Profile>;
+Stored read_stored(std::span<const std::string> paths);
 
 // The same for any other file.
 std::string read_text(const std::string& path);

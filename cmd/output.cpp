@@ -69,6 +69,16 @@ void Destinations::add_options(CLI::App& command) {
   }
 }
 
+void Destinations::take_choices(const Destinations& other) {
+  if (other.by_function_ && !offers_functions_) {
+    throw std::invalid_argument(
+        "--functions is for the results of 'gmpbench switch'; try --format html or pprof");
+  }
+  format_ = other.format_;
+  arguments_ = other.arguments_;
+  by_function_ = other.by_function_;
+}
+
 std::size_t Destinations::format_named(const std::string& name) const {
   const std::string lower = results::lower_case(name);
   const auto found = std::find(formats_.begin(), formats_.end(), lower == "md" ? "markdown" : lower);

@@ -26,6 +26,9 @@ class Destinations {
   // Throws now if a destination cannot be written or is one of `inputs`. Changes no file.
   void prepare(std::span<const std::string> inputs = {});
 
+  // Takes over what the user asked of another output.
+  void take_choices(const Destinations& other);
+
  protected:
   using Render = std::function<std::string(std::size_t format, results::Style)>;
 

@@ -5,6 +5,7 @@
 #include "cmd/commands.hpp"
 #include "cmd/files.hpp"
 #include "cmd/output.hpp"
+#include "results/profile_writers.hpp"
 
 namespace cmd {
 namespace {
@@ -15,7 +16,12 @@ struct Report {
 
   void run() {
     output.prepare(paths);
-    output.write(read_results(paths));
+    const Stored stored = read_stored(paths);
+    if (const auto* runs = std::get_if<0>(&stored)) return output.write(*runs);
+    OutputOf<const results::Profile&, results::profile_formats> profile_output;
+    profile_output.take_choices(output);
+    profile_output.prepare(paths);
+    profile_output.write(std::get<results::Profile>(stored));
   }
 };
 
@@ -24,7 +30,9 @@ struct Report {
 void add_report(CLI::App& app) {
   const auto report = std::make_shared<Report>();
   CLI::App* command = app.add_subcommand("report", "Write stored results again, in any format");
-  command->add_option("FILE", report->paths, "JSON results of 'gmpbench switch'; - is standard input")
+  command
+      ->add_option("FILE", report->paths,
+                   "JSON of 'gmpbench switch', or of one 'gmpbench profile'; - is standard input")
       ->required()
       ->type_name("");
   report->output.add_options(*command);

@@ -10,25 +10,37 @@ using results::Reading;
 using testing::HasSubstr;
 using testing::Not;
 
-Reading share(double value, double low, double high) { return Reading::measured({"cpu_share"}, {value, low, high}); }
+Reading share(double value, double low, double high) {
+  return Reading::measured({"cpu_share"}, {value, low, high});
+}
 
 Profile example(const Reading& total = share(0.25, 0.24, 0.26)) {
   const std::string site = "example.com/shop/pool.(*Pool).Get pool.go:41";
-  return {"run", "=label", "<b>server", "go1.26.3", {{"version", "0.2.0"}}, {{"cpu_model", "CPU"}, {"emulated", false}},
-          {{"sampler", "perf"}, {"samples", 4000.0}, {"wall_seconds", 10.0}}, {"A note."},
+  return {"run",
+          "=label",
+          "<b>server",
+          "go1.26.3",
+          {{"version", "0.2.0"}},
+          {{"cpu_model", "CPU"}, {"emulated", false}},
+          {{"sampler", "perf"}, {"samples", 4000.0}, {"wall_seconds", 10.0}},
+          {"A note."},
           {{"total", "all", "cpu_share", total},
            {"total", "all", "switches", Reading::unavailable("it is not known")},
            {"site", "(resumed; started by a/b.c c.go:1)", "cpu_share", share(0.15, 0.14, 0.16)},
            {"site", site, "cpu_share", share(0.1, 0.09, 0.11)}},
-          {{{{"main.<script>", "/src/pool.go", 41}, {"runtime.Gosched", "proc.go", 9, true}}, {1e9}, {{"phase", "schedule"}}}}};
+          {{{{"main.<script>", "/src/pool.go", 41}, {"runtime.Gosched", "proc.go", 9, true}},
+            {1e9},
+            {{"phase", "schedule"}}}}};
 }
 
 TEST(Profile, TheVerdictFollowsTheInterval) {
   EXPECT_THAT(verdict_of(example()),
-              testing::ElementsAre(HasSubstr("matters here: it takes 25%"), HasSubstr("at most 26%"), HasSubstr("Get pool.go:41")));
+              testing::ElementsAre(HasSubstr("matters here: it takes 25%"), HasSubstr("at most 26%"),
+                                   HasSubstr("Get pool.go:41")));
   EXPECT_THAT(verdict_of(example(share(0.03, 0.02, 0.049))).front(), HasSubstr("does not matter"));
   EXPECT_THAT(verdict_of(example(share(0.03, 0.02, 0.06))).front(), HasSubstr("may matter"));
-  EXPECT_THAT(verdict_of(example(Reading::unresolved("too short"))), testing::ElementsAre("No verdict: too short."));
+  EXPECT_THAT(verdict_of(example(Reading::unresolved("too short"))),
+              testing::ElementsAre("No verdict: too short."));
 }
 
 TEST(Profile, EveryFormatIsTheSameAfterReadingTheJsonBack) {
@@ -44,8 +56,9 @@ TEST(Profile, TheTableKeepsTheLineAndGivesReasons) {
   EXPECT_THAT(table, HasSubstr("\npool.(*Pool).Get pool.go:41 "));
   EXPECT_THAT(table, HasSubstr("(resumed; started by b.c c.go:1)"));
   EXPECT_THAT(table, HasSubstr("it is not known"));
-  EXPECT_THAT(write_profile_csv(example(), {}),
-              testing::StartsWith("run_id,label,program,runtime_version,group,name,metric,value,low,high,status"));
+  EXPECT_THAT(
+      write_profile_csv(example(), {}),
+      testing::StartsWith("run_id,label,program,runtime_version,group,name,metric,value,low,high,status"));
 }
 
 TEST(Profile, NamesStayTextInThePage) {
@@ -59,7 +72,8 @@ TEST(Profile, ADamagedFileIsRefusedOrCanBeWritten) {
   int refused = 0;
   tests::expect_property([&] {
     std::string text = json;
-    text[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size()))] = *rc::gen::elementOf(std::string("-9e\"[{ x"));
+    text[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, text.size()))] =
+        *rc::gen::elementOf(std::string("-9e\"[{ x"));
     try {
       const Profile profile = results::read_profile(text);
       for (const auto& format : results::profile_formats) RC_ASSERT(!format.write(profile, {}).empty());
@@ -68,7 +82,8 @@ TEST(Profile, ADamagedFileIsRefusedOrCanBeWritten) {
     }
   });
   EXPECT_GT(refused, 10);
-  EXPECT_THROW(results::read_profile(R"({"kind": "profile", "a": )" + std::string(100'000, '[')), std::invalid_argument);
+  EXPECT_THROW(results::read_profile(R"({"kind": "profile", "a": )" + std::string(100'000, '[')),
+               std::invalid_argument);
   EXPECT_FALSE(results::is_profile(R"({"tool": {"kind": "profile"}})"));
 }
 

@@ -31,8 +31,8 @@ TEST(GoBinary, NamesFunctionsLinesAndInlinedCallsInBothFormats) {
     const profile::FunctionTable& table = binary->functions;
     EXPECT_EQ(binary->version, version);
     EXPECT_THAT(table.frames_at(address_of(2, 31)), ElementsAre(Frame{"main.outer", "/src/made.go", 30}));
-    EXPECT_THAT(table.frames_at(address_of(2, 32)),
-                ElementsAre(Frame{"main.inlined", "/src/inlined.go", 7}, Frame{"main.outer", "/src/made.go", 30}));
+    EXPECT_THAT(table.frames_at(address_of(2, 32)), ElementsAre(Frame{"main.inlined", "/src/inlined.go", 7},
+                                                                Frame{"main.outer", "/src/made.go", 30}));
     EXPECT_EQ(table.frame_size(*table.function_named("main.outer"), address_of(2, 3)), 0);
     EXPECT_EQ(table.frame_size(*table.function_named("main.outer"), address_of(2, 4)), 24);
     EXPECT_THAT(table.frames_at(address_of(3, 0)), ElementsAre());
@@ -50,7 +50,8 @@ TEST(GoBinary, ALaterReleaseIsNotGuessedAt) {
 TEST(GoBinary, SaysWhyItRefusesAFile) {
   EXPECT_EQ(GoBinary::read("#!/bin/sh\n"), nullptr);
   EXPECT_THAT(refusal_of(made_up_binary(functions(), "go1.18.10")), HasSubstr("go1.18.10, which is too old"));
-  EXPECT_THAT(refusal_of(made_up_binary({"a.b", "runtime.mcall"})), HasSubstr("no function runtime.schedule"));
+  EXPECT_THAT(refusal_of(made_up_binary({"a.b", "runtime.mcall"})),
+              HasSubstr("no function runtime.schedule"));
   std::string file = made_up_binary();
   file[EI_CLASS] = ELFCLASS32;
   EXPECT_THAT(refusal_of(file), HasSubstr("32-bit"));
@@ -65,7 +66,8 @@ TEST(GoBinary, SaysWhyItRefusesAFile) {
 TEST(GoBinary, EveryTruncationIsRefused) {
   const std::string file = made_up_binary();
   ASSERT_TRUE(tests::read_and_question(file));
-  for (std::size_t size = 0; size < file.size(); ++size) EXPECT_FALSE(tests::read_and_question(file.substr(0, size))) << size;
+  for (std::size_t size = 0; size < file.size(); ++size)
+    EXPECT_FALSE(tests::read_and_question(file.substr(0, size))) << size;
 }
 
 TEST(GoBinary, DamageIsRefusedOrHarmless) {

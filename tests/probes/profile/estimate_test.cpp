@@ -30,7 +30,8 @@ TEST(Attribution, TellsSwitchingFromOtherWork) {
   EXPECT_EQ(work({"runtime.mcall", "runtime.gopark", "main.f"}), "g_to_g0 registers");
   EXPECT_EQ(work({"gogo", "runtime.execute", "runtime.schedule"}), "g0_to_g registers");
   EXPECT_EQ(work({"runtime.casgstatus", "runtime.park_m", "runtime.mcall"}), "schedule parking");
-  EXPECT_EQ(work({"runtime.futex", "runtime.stopm", "runtime.schedule", "runtime.mcall"}), "schedule thread_sleep");
+  EXPECT_EQ(work({"runtime.futex", "runtime.stopm", "runtime.schedule", "runtime.mcall"}),
+            "schedule thread_sleep");
   EXPECT_EQ(work({"runtime.(*timers).check", "runtime.stealWork", "runtime.schedule"}), "schedule timers");
   EXPECT_EQ(work({"runtime.startm", "runtime.ready", "runtime.chansend", "main.f"}), "outside thread_wake");
   EXPECT_EQ(work({"runtime.chanrecv", "runtime.selectnbrecv", "main.f"}), "none");
@@ -41,10 +42,15 @@ TEST(Attribution, TellsSwitchingFromOtherWork) {
 
 TEST(Attribution, NamesTheReasonForWhatTheProgramCalled) {
   const Work parked{results::kSchedule, kRunQueue, ""};
-  EXPECT_EQ(reason_of(parked, stack({"runtime.gopark", "runtime.semacquire1", "sync.(*Mutex).Lock", "main.f"})), "mutex");
-  EXPECT_EQ(reason_of(parked, stack({"runtime.gopark", "runtime.netpollblock", "net.(*conn).Read", "main.f"})), "IO wait");
+  EXPECT_EQ(
+      reason_of(parked, stack({"runtime.gopark", "runtime.semacquire1", "sync.(*Mutex).Lock", "main.f"})),
+      "mutex");
+  EXPECT_EQ(
+      reason_of(parked, stack({"runtime.gopark", "runtime.netpollblock", "net.(*conn).Read", "main.f"})),
+      "IO wait");
   EXPECT_EQ(reason_of(parked, {}), "");
-  EXPECT_EQ(reason_of({results::kSchedule, kRunQueue, "preempted"}, stack({"runtime.chansend", "main.f"})), "preempted");
+  EXPECT_EQ(reason_of({results::kSchedule, kRunQueue, "preempted"}, stack({"runtime.chansend", "main.f"})),
+            "preempted");
 }
 
 TEST(Attribution, PrefersTheProgramsOwnLine) {
@@ -52,9 +58,12 @@ TEST(Attribution, PrefersTheProgramsOwnLine) {
     const std::vector<Frame> frames = stack(functions);
     return site_name(*site_of(frames));
   };
-  EXPECT_EQ(site({"runtime.gopark", "net/http.(*Client).Do", "shop/cart.fetch", "main.main"}), "shop/cart.fetch file.go:5");
-  EXPECT_EQ(site({"runtime.gopark", "go.uber.org/zap.sync[go.shape.int]"}), "go.uber.org/zap.sync[go.shape.int] file.go:5");
-  EXPECT_EQ(site({"runtime.gopark", "bufio.(*Reader).Peek", "net/http.(*conn).serve"}), "net/http.(*conn).serve file.go:5");
+  EXPECT_EQ(site({"runtime.gopark", "net/http.(*Client).Do", "shop/cart.fetch", "main.main"}),
+            "shop/cart.fetch file.go:5");
+  EXPECT_EQ(site({"runtime.gopark", "go.uber.org/zap.sync[go.shape.int]"}),
+            "go.uber.org/zap.sync[go.shape.int] file.go:5");
+  EXPECT_EQ(site({"runtime.gopark", "bufio.(*Reader).Peek", "net/http.(*conn).serve"}),
+            "net/http.(*conn).serve file.go:5");
   EXPECT_EQ(site({"runtime.gopark", "runtime.bgsweep", "runtime.goexit"}), "runtime.bgsweep file.go:5");
 }
 
@@ -115,7 +124,8 @@ TEST(Switches, AReusedGoroutineIsTrackedTooOften) {
 }
 
 TEST(Switches, Go119HasFinerBuckets) {
-  EXPECT_EQ(switch_figures(counts_of(19, {{16 * 3 + 4, 2000}}), 19, 0).median_wait, (results::Estimate{82, 80, 84}));
+  EXPECT_EQ(switch_figures(counts_of(19, {{16 * 3 + 4, 2000}}), 19, 0).median_wait,
+            (results::Estimate{82, 80, 84}));
 }
 
 class Figures : public testing::Test {
@@ -128,12 +138,15 @@ class Figures : public testing::Test {
     return stack;
   }
 
-  static Tally times(double count, double weight) { return {static_cast<std::uint64_t>(count), count * weight, count * weight * weight}; }
+  static Tally times(double count, double weight) {
+    return {static_cast<std::uint64_t>(count), count * weight, count * weight * weight};
+  }
 
   static results::Profile profile_of(const Observations& seen, bool known_layout = true) {
-    GoBinary binary(Image(tests::made_up_binary({"runtime.mcall", "runtime.schedule", "runtime.park_m", "runtime.stopm",
-                                                 "runtime.gopark", "runtime.chanrecv", "main.first", "main.second"})),
-                    "go1.24.1", 24);
+    GoBinary binary(
+        Image(tests::made_up_binary({"runtime.mcall", "runtime.schedule", "runtime.park_m", "runtime.stopm",
+                                     "runtime.gopark", "runtime.chanrecv", "main.first", "main.second"})),
+        "go1.24.1", 24);
     if (known_layout) binary.goroutines.emplace();
     results::Profile profile;
     add_figures(profile, seen, binary);
@@ -149,9 +162,12 @@ class Figures : public testing::Test {
                   {{at({mcall})}, times(100, 1e-3)},
                   {{at({schedule, park, mcall})}, times(1000, 1e-3)},
                   {{at({stopm, schedule, park, mcall})}, times(1000, 1e-3)}};
-    seen.stops = {{{at({schedule, park, mcall}), false, Trail::parked, at({gopark, chanrecv, first})}, times(900, 1e-2)},
-                  {{at({stopm, schedule, park, mcall}), true, Trail::parked, at({gopark, chanrecv, second})}, times(30, 1e-2)},
-                  {{at({stopm, schedule, park, mcall}), true, Trail::resumed, at({second})}, times(10, 1e-2)}};
+    seen.stops = {
+        {{at({schedule, park, mcall}), false, Trail::parked, at({gopark, chanrecv, first})},
+         times(900, 1e-2)},
+        {{at({stopm, schedule, park, mcall}), true, Trail::parked, at({gopark, chanrecv, second})},
+         times(30, 1e-2)},
+        {{at({stopm, schedule, park, mcall}), true, Trail::resumed, at({second})}, times(10, 1e-2)}};
     return seen;
   }
 };
@@ -159,9 +175,12 @@ class Figures : public testing::Test {
 TEST_F(Figures, StopsDivideTheTimersTimeAndEachGroupAddsUp) {
   const results::Profile profile = profile_of(biased_stops());
   std::vector<std::pair<std::string, long>> sites;
-  for (const auto* row : profile.group("site")) sites.emplace_back(row->name, std::lround(1000 * *row->reading.value()));
-  EXPECT_EQ(sites, (decltype(sites){{"main.first made.go:70", 110}, {"main.second made.go:80", 75},
-                                    {"(resumed; started by main.second made.go:80)", 25}, {"(not placed)", 0}}));
+  for (const auto* row : profile.group("site"))
+    sites.emplace_back(row->name, std::lround(1000 * *row->reading.value()));
+  EXPECT_EQ(sites, (decltype(sites){{"main.first made.go:70", 110},
+                                    {"main.second made.go:80", 75},
+                                    {"(resumed; started by main.second made.go:80)", 25},
+                                    {"(not placed)", 0}}));
   for (const char* group : {"total", "phase", "activity", "reason", "site"}) {
     double sum = 0;
     for (const auto* row : profile.group(group)) sum += *row->reading.value();
@@ -178,8 +197,9 @@ TEST_F(Figures, TheSchedulersFramesHangUnderTheStackThatParked) {
     stacks.emplace_back();
     for (const results::Frame& frame : one.frames) stacks.back() += frame.function + " ";
   }
-  EXPECT_THAT(stacks, testing::Contains("main.second runtime.chanrecv runtime.gopark runtime.mcall runtime.park_m "
-                                        "runtime.schedule runtime.stopm "));
+  EXPECT_THAT(stacks,
+              testing::Contains("main.second runtime.chanrecv runtime.gopark runtime.mcall runtime.park_m "
+                                "runtime.schedule runtime.stopm "));
 }
 
 TEST_F(Figures, AnUnknownLayoutKeepsTheSharesAndExplainsTheRest) {
@@ -193,7 +213,8 @@ TEST_F(Figures, AShortRunIsUnresolved) {
   Observations seen;
   seen.cpu_seconds = 0.01;
   seen.stops[{at({schedule, mcall})}] = times(9, 1e-3);
-  for (const results::ProfileRow& row : profile_of(seen).rows) EXPECT_EQ(row.reading.value().has_value(), row.metric == "cpu_seconds");
+  for (const results::ProfileRow& row : profile_of(seen).rows)
+    EXPECT_EQ(row.reading.value().has_value(), row.metric == "cpu_seconds");
 }
 
 }  // namespace

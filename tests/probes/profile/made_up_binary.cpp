@@ -40,7 +40,9 @@ std::uint32_t add_values(std::string& table, std::initializer_list<std::pair<int
 
 }  // namespace
 
-profile::Address address_of(std::size_t function, unsigned offset) { return kText + function * kFunctionBytes + offset; }
+profile::Address address_of(std::size_t function, unsigned offset) {
+  return kText + function * kFunctionBytes + offset;
+}
 
 std::string made_up_binary(const std::vector<std::string>& functions, const std::string& version) {
   const bool old = version.starts_with("go1.19");
@@ -50,8 +52,11 @@ std::string made_up_binary(const std::vector<std::string>& functions, const std:
   const std::uint32_t inlined = add_text(names, "main.inlined");
   old ? put<std::uint32_t>(calls, {0, 0, 0, inlined, 4}) : put<std::uint32_t>(calls, {0, inlined, 4, 0});
   for (std::uint32_t at = 0; at < count; ++at) {
-    put<std::uint32_t>(index, {at * kFunctionBytes, 8 * (count + 1) + static_cast<std::uint32_t>(records.size())});
-    put<std::uint32_t>(records, {at * kFunctionBytes, add_text(names, functions[at]), 0, 0, add_values(values, {{0, 4}, {24, 60}}),
+    put<std::uint32_t>(index,
+                       {at * kFunctionBytes, 8 * (count + 1) + static_cast<std::uint32_t>(records.size())});
+    put<std::uint32_t>(
+        records,
+        {at * kFunctionBytes, add_text(names, functions[at]), 0, 0, add_values(values, {{0, 4}, {24, 60}}),
          add_values(values, {{0, 32}, {1, 32}}), add_values(values, {{10 * (at + 1), 32}, {7, 32}}), 3, 0});
     if (!old) put<std::uint32_t>(records, {0});
     put<std::uint32_t>(records, {4U << 24, 0, 0, add_values(values, {{-1, 32}, {0, 32}}), ~0U, ~0U, ~0U, 0});
@@ -65,7 +70,8 @@ std::string made_up_binary(const std::vector<std::string>& functions, const std:
     file += bytes;
     return kBase + file.size() - bytes.size();
   };
-  place(std::string("\xff Go buildinf:\x08\x02") + std::string(16, '\0') + static_cast<char>(version.size()) + version);
+  place(std::string("\xff Go buildinf:\x08\x02") + std::string(16, '\0') + static_cast<char>(version.size()) +
+        version);
   std::string header;
   put<std::uint64_t>(header, {(old ? 0xfffffff0 : 0xfffffff1) | 0x0801UL << 48, count, 2, kText, 48, 0});
   std::string module;
@@ -78,15 +84,29 @@ std::string made_up_binary(const std::vector<std::string>& functions, const std:
   put<std::uint64_t>(module, {place(calls)});
   place(module);
 
-  Elf64_Ehdr elf{{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB}, ET_EXEC,
-                 static_cast<Elf64_Half>(profile::kElfMachine), 1, kText, sizeof elf, 0, 0, sizeof elf, sizeof(Elf64_Phdr), 1, 0, 0, 0};
+  Elf64_Ehdr elf{{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
+                 ET_EXEC,
+                 static_cast<Elf64_Half>(profile::kElfMachine),
+                 1,
+                 kText,
+                 sizeof elf,
+                 0,
+                 0,
+                 sizeof elf,
+                 sizeof(Elf64_Phdr),
+                 1,
+                 0,
+                 0,
+                 0};
   const Elf64_Phdr segment{PT_LOAD, PF_R | PF_W, 0, kBase, kBase, file.size(), file.size(), 4096};
   std::memcpy(file.data(), &elf, sizeof elf);
   std::memcpy(file.data() + sizeof elf, &segment, sizeof segment);
   return file;
 }
 
-std::string made_up_binary() { return made_up_binary({"runtime.mcall", "runtime.schedule", "runtime.casgstatus"}); }
+std::string made_up_binary() {
+  return made_up_binary({"runtime.mcall", "runtime.schedule", "runtime.casgstatus"});
+}
 
 std::string patched(std::string file, std::span<const std::uint8_t> patches) {
   for (; patches.size() >= 4; patches = patches.subspan(4)) {
@@ -107,7 +127,8 @@ bool read_and_question(std::string file) {
   profile::Address pc = binary->functions.function_named("runtime.mcall")->entry - 8;
   for (int step = 0; step < 300; pc += 1 + step * step / 16, ++step) {
     static_cast<void>(binary->functions.frames_at(pc));
-    if (const auto function = binary->functions.function_at(pc)) static_cast<void>(binary->functions.frame_size(*function, pc));
+    if (const auto function = binary->functions.function_at(pc))
+      static_cast<void>(binary->functions.frame_size(*function, pc));
   }
   return true;
 }

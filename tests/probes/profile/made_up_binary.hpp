@@ -11,7 +11,8 @@ namespace tests {
 
 // Each function has 64 bytes, a frame of 24 after its first 4, and lies in /src/made.go, where function n is
 // on line 10 × (n + 1). The second half of each is an inlined call of main.inlined, from /src/inlined.go:7.
-std::string made_up_binary(const std::vector<std::string>& functions, const std::string& version = "go1.24.1");
+std::string made_up_binary(const std::vector<std::string>& functions,
+                           const std::string& version = "go1.24.1");
 std::string made_up_binary();
 
 profile::Address address_of(std::size_t function, unsigned offset = 8);
