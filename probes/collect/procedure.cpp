@@ -15,6 +15,7 @@
 #include "probes/collect/timing.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/instruments/process/interrupt.hpp"
+#include "results/model/run_id.hpp"
 
 namespace probes {
 namespace {
@@ -77,7 +78,7 @@ class Procedure {
   [[nodiscard]] Outcome outcome() const {
     Outcome outcome{empty_run(jobs_, bench_ ? bench_->cpus_used : std::set<int>(), cpus_allowed_), 0, {}};
     outcome.run.complete = finished_.size() == jobs_.size();
-    const std::string run_id = new_run_id();
+    const std::string run_id = results::new_run_id();
     for (const Measurement& one : finished_) {
       std::ranges::move(rows_of(one.job, figures_of(one), run_id, settings_.label,
                                 one.timing ? one.timing->own_floor() : std::nullopt),

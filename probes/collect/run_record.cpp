@@ -1,10 +1,7 @@
 #include "probes/collect/run_record.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <random>
 
 #include "build_facts.hpp"
 #include "probes/instruments/machine/machine.hpp"
@@ -26,11 +23,6 @@ results::Run empty_run(std::span<const Job> jobs, std::set<int> cpus_used, std::
     if (!job.pair_kind.empty() && !job.named_by_pair) run.machine["cpu_pair"] = job.pair_kind;
   }
   return run;
-}
-
-std::string new_run_id() {
-  return fmt::format("{:%Y%m%dT%H%M%SZ}-{:06x}", fmt::gmtime(std::time(nullptr)),
-                     std::random_device()() & 0xffffff);
 }
 
 std::vector<results::Row> rows_of(const Job& job, const Figures& figures, const std::string& run_id,

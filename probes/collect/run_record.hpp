@@ -16,8 +16,6 @@ namespace probes {
 // pinning.
 results::Run empty_run(std::span<const Job> jobs, std::set<int> cpus_used, std::size_t cpus_allowed);
 
-std::string new_run_id();
-
 // `label` is the run's, or empty for the CPU model.
 std::vector<results::Row> rows_of(const Job& job, const Figures& figures, const std::string& run_id,
                                   const std::string& label, std::optional<double> quiet_floor);

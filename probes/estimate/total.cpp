@@ -60,7 +60,7 @@ class SlowPaths {
     for (const Series::Entry& entry : series.entries()) {
       add_piece(work_, entry, entry.ticks, usual_cost * entry.units);
     }
-    if (conditions.waits) return;
+    if (!conditions.has_control) return;
     for (const auto* entries : {&series.entries(), &series.spare()}) {
       for (const Series::Entry& entry : *entries) {
         add_piece(control_, entry, entry.chain, entry.in(unit, entry.usual_chain, conditions.clock));
@@ -163,7 +163,7 @@ Reading Total::reading(const Metric& metric) const { return reading_of(metric, m
 
 Total total_of(std::span<const TimedWorker> workers, const Conditions& conditions, Unit unit) {
   if (const std::optional<Total> total = filtered_total(workers, conditions, unit, 2)) return *total;
-  Total total = filtered_total(workers, {conditions.clock, {}, conditions.waits}, unit, 1).value();
+  Total total = filtered_total(workers, {conditions.clock, {}, false}, unit, 1).value();
   total.enough_workers = total.enough_watched = false;
   return total;
 }

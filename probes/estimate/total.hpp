@@ -23,7 +23,8 @@ struct TimedWorker {
 struct Conditions {
   instruments::Clock clock;
   Filter filter;
-  bool waits = false;  // an interruption does not lengthen a wait, and a wait is no number of cycles
+  // Whether the chains stand for what interruptions add to the work. They add nothing to a wait.
+  bool has_control = true;
 };
 
 // A worker's usual cost of one unit. Nothing if too little of it was quiet.

@@ -44,7 +44,8 @@ class SpanWatcher {
       // Each setting lasts a few batches, so that the branch predictor's relearning does not show.
       entry_->lengthened = batch / 4 % (SPAN_OUTSIDE + 1);
       for (int span = SPAN_G_TO_G0; span <= SPAN_OUTSIDE; ++span) {
-        instruments::stamps::set_added(span, span == static_cast<int>(entry_->lengthened) ? 4 : 1);
+        instruments::stamps::set_added(
+            span, span == static_cast<int>(entry_->lengthened) ? ADDED_LENGTHENED : ADDED_USUAL);
       }
     }
     entry_->before = instruments::stamps::totals();

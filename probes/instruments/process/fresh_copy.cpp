@@ -1,11 +1,14 @@
 #include "probes/instruments/process/fresh_copy.hpp"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstring>
 #include <deque>
 
 namespace probes {
@@ -14,12 +17,31 @@ namespace {
 // The kernel hands out first the pages that were freed last, so earlier copies are held on to.
 constexpr std::size_t kCopiesHeld = 6;
 
+// Most of a worker's file is debugging information, which the kernel never loads.
+std::size_t bytes_needed(int file) {
+  Elf64_Ehdr header{};
+  if (pread(file, &header, sizeof header, 0) != sizeof header ||
+      std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    return lseek(file, 0, SEEK_END);
+  }
+  std::size_t needed = 0;
+  for (Elf64_Phdr segment{}; header.e_phnum > 0; --header.e_phnum, header.e_phoff += sizeof segment) {
+    if (pread(file, &segment, sizeof segment, header.e_phoff) == sizeof segment) {
+      needed = std::max(needed, segment.p_offset + segment.p_filesz);
+    }
+  }
+  return needed;
+}
+
 bool copy_into(int copy, const std::filesystem::path& program) {
   const int original = open(program.c_str(), O_RDONLY | O_CLOEXEC);
-  ssize_t sent = 1;
-  while (sent > 0) sent = sendfile(copy, original, nullptr, std::size_t{1} << 30);
+  if (original < 0) return false;
+  const auto needed = static_cast<off_t>(bytes_needed(original));
+  off_t done = 0;
+  while (done < needed && sendfile(copy, original, &done, needed - done) > 0) {
+  }
   close(original);
-  return sent == 0;
+  return done == needed;
 }
 
 }  // namespace

@@ -12,6 +12,10 @@
 #define SPAN_ADDED 32
 #define SPAN_SIZE 40
 
+// The turns in which the known-answer hooks add 100 cycles. The empty ones lie between two that hide them.
+#define ADDED_USUAL 0b10001
+#define ADDED_LENGTHENED 0b11111
+
 // What a stamp can begin. The first comes before a thread's first stamp, and between batches.
 #define SPAN_NONE 0
 #define SPAN_G_TO_G0 1

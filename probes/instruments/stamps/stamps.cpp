@@ -14,7 +14,7 @@ struct Span {
   std::atomic<std::uint64_t> kept{0};
   std::atomic<std::uint64_t> seen{0};
   std::uint64_t limit = ~std::uint64_t{0};
-  std::uint64_t added = 1;
+  std::uint64_t added = ADDED_USUAL;
 };
 
 struct ThreadStamps {
@@ -69,7 +69,7 @@ std::size_t threads_that_switched() {
       threads, [](const ThreadStamps* thread) { return thread->spans[SPAN_EMPTY].seen != 0; });
 }
 
-void set_added(int span, std::uint64_t hundreds) { gmpbench_stamps.spans[span].added = hundreds; }
+void set_added(int span, std::uint64_t turns) { gmpbench_stamps.spans[span].added = turns; }
 
 }  // namespace stamps
 }  // namespace instruments

@@ -36,8 +36,8 @@ SpanTotals totals();
 // How many threads have been through a switch.
 std::size_t threads_that_switched();
 
-// For the known-answer hooks: the hundreds of cycles that the calling thread adds to a span.
-void set_added(int span, std::uint64_t hundreds);
+// For the known-answer hooks: what the calling thread adds to a span, ADDED_USUAL or ADDED_LENGTHENED.
+void set_added(int span, std::uint64_t turns);
 
 }  // namespace stamps
 }  // namespace instruments

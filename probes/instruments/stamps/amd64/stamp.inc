@@ -22,15 +22,22 @@
   lfence
 .endm
 
-// The span's `added` times 100 dependent cycles, fenced so that the phase's own work cannot hide in them.
+// One turn for each bit of the span's `added`, with 100 dependent cycles for a 1. A turn takes the same number of
+// branches either way, so the predictors' history is as long whatever is added. The fence keeps the phase's own work
+// from hiding in the cycles.
 .macro ADD_CYCLES span
   mov %fs:gmpbench_stamps@tpoff + STAMP_SPANS + \span * SPAN_SIZE + SPAN_ADDED, %rcx
   mov %rcx, %rax
 .Lturn\@:
+  shr %rcx
+  jc .Ladd\@
+  jmp .Lnext\@
+.Ladd\@:
   .rept 100
   add %rdx, %rax
   .endr
-  dec %rcx
-  jg .Lturn\@
+.Lnext\@:
+  test %rcx, %rcx
+  jnz .Lturn\@
   lfence
 .endm

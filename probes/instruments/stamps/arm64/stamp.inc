@@ -29,16 +29,22 @@
   isb
 .endm
 
-// The span's `added` times 100 dependent cycles, fenced so that the phase's own work cannot hide in them.
+// One turn for each bit of the span's `added`, with 100 dependent cycles for a 1. A turn takes the same number of
+// branches either way, so the predictors' history is as long whatever is added. The fence keeps the phase's own work
+// from hiding in the cycles.
 .macro ADD_CYCLES span
   STAMPS_ADDRESS x10
   ldr x11, [x10, #STAMP_SPANS + \span * SPAN_SIZE + SPAN_ADDED]
   mov x12, x11
 .Lturn\@:
+  tbnz x11, #0, .Ladd\@
+  b .Lnext\@
+.Ladd\@:
   .rept 100
   add x12, x12, x10
   .endr
-  subs x11, x11, #1
-  b.gt .Lturn\@
+.Lnext\@:
+  lsr x11, x11, #1
+  cbnz x11, .Lturn\@
   isb
 .endm

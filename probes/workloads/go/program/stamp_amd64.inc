@@ -35,13 +35,16 @@
 	MOVQ R9, DX; \
 	LFENCE
 
-// The span's `added` times 100 dependent cycles, fenced so that the phase's own work cannot hide in them.
+// One turn for each bit of the span's `added`, with 100 dependent cycles for a 1.
 #define TEN(code) code; code; code; code; code; code; code; code; code; code
 #define ONE_CYCLE ADDQ R10, R8
 #define ADD_CYCLES(span) \
 	MOVQ (STAMP_SPANS+span*SPAN_SIZE+SPAN_ADDED)(R10), R9; \
 	MOVQ R9, R8; \
+	SHRQ $1, R9; \
+	JCS  2(PC); \
+	JMP  101(PC); \
 	TEN(TEN(ONE_CYCLE)); \
-	DECQ R9; \
-	JGT  -101(PC); \
+	TESTQ R9, R9; \
+	JNE  -104(PC); \
 	LFENCE

@@ -30,13 +30,15 @@
 	STP  (R11, R12), (STAMP_SPANS+SPAN_TICKS)(R13); \
 	ISB  $15
 
-// The span's `added` times 100 dependent cycles, fenced so that the phase's own work cannot hide in them.
+// One turn for each bit of the span's `added`, with 100 dependent cycles for a 1.
 #define TEN(code) code; code; code; code; code; code; code; code; code; code
 #define ONE_CYCLE ADD R10, R12
 #define ADD_CYCLES(span) \
 	MOVD (STAMP_SPANS+span*SPAN_SIZE+SPAN_ADDED)(R10), R12; \
-	SUB  $1, R12, R11; \
+	MOVD R12, R11; \
+	TBNZ $0, R11, 2(PC); \
+	B    101(PC); \
 	TEN(TEN(ONE_CYCLE)); \
-	SUB  $1, R11; \
-	TBZ  $63, R11, -101(PC); \
+	LSR  $1, R11; \
+	CBNZ R11, -103(PC); \
 	ISB  $15

@@ -25,6 +25,8 @@ const (
 	spanCount
 )
 
+const addedUsual, addedLengthened = 0b10001, 0b11111
+
 type spanTotal struct{ ticks, kept, seen uint64 }
 
 type spanTotals [spanCount]spanTotal
@@ -73,9 +75,9 @@ func setLimits(interruptedTicks uint64) {
 func setAdded(lengthened uint64) {
 	for thread := range stamps[:threadCount()] {
 		for span := uint64(spanGToG0); span <= spanOutside; span++ {
-			stamps[thread].spans[span].added = 1
+			stamps[thread].spans[span].added = addedUsual
 			if span == lengthened {
-				stamps[thread].spans[span].added = 4
+				stamps[thread].spans[span].added = addedLengthened
 			}
 		}
 	}
