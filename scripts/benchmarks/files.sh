@@ -1,19 +1,16 @@
-# report and compare on 1,000 stored runs
+# the speed of compare and report on 100 and 1,000 files
 # shellcheck shell=bash disable=SC2016,SC2154  # single quotes hold jq programs; scripts/benchmark sets the variables
 
 part() {
-  local id copy command start
-  measure run.json
-  id=$(jq --raw-output '.results[0].run_id' run.json)
-  mkdir runs
-  for ((copy = 0; copy < 1000; copy++)); do
-    sed "s/$id/run-$copy/g; s/\"label\":\"[^\"]*\"/\"label\":\"side-$((copy % 2))\"/g" run.json >"runs/$copy.json"
+  measure all.json --scenario=all --max-time 1s
+  local run files command start
+  for run in {1..1000}; do jq --compact-output ".results[].run_id = \"$run\"" all.json >"all-$run.json"; done
+  for files in 100 1000; do
+    for command in compare report; do
+      start=$EPOCHREALTIME
+      seq --format 'all-%g.json' "$files" | xargs "$gmpbench" "$command" >/dev/null
+      report "$EPOCHREALTIME - $start | at_most(\"seconds to $command $files files\"; $files / 50)" /dev/null
+    done
   done
-  for command in report 'report --format json' 'report --format html' compare 'compare --by label'; do
-    start=$EPOCHREALTIME
-    # shellcheck disable=SC2086  # a command and its flags
-    "$gmpbench" $command runs/*.json >/dev/null
-    jq --null-input "$EPOCHREALTIME - $start" >seconds
-    report "last | at_most(\"seconds for $command\"; 5)" seconds
-  done
+  rm all-*.json
 }

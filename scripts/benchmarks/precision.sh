@@ -11,12 +11,12 @@ part() {
     taskset -c "$cpu" perf bench sched pipe -T -l 200000 | awk '/usecs\/op/ { print $1 }' >>perf-bench
     long_timings '^gmp/chan-pingpong/goroutines:2/' | jq .ns >>google-benchmark
   done
-  report 'median | at_most("median seconds a run"; 3)' seconds
+  report 'median | at_most("median seconds a run"; 2)' seconds
   report '(totals | map(.value)) as $cycles
     | ($cycles | median | shown("total cycles")),
-      ($cycles | variation | at_most("their variation, %"; 0.5)),
+      ($cycles | variation | at_most("their variation, %"; 0.15)),
       (totals | covering | at_least("intervals that hold the median"; 17)),
-      (totals | half_width | at_most("their median half-width, %"; [3 * ($cycles | variation), 0.5] | max)),
+      (totals | half_width | at_most("their median half-width, %"; 0.4)),
       (("g_to_g0", "schedule", "g0_to_g", "outside") as $phase | figures($phase; "alone_cycles")
         | mean as $mean | deviation
         | at_most("deviation of \($phase) alone, of \($mean | rounded) cycles"; [0.03 * $mean, 0.5] | max)),

@@ -4,8 +4,7 @@
 part() {
   local run
   for run in {01..10}; do measure "$run.json" --scenario=all; done
-  report 'min | at_most("seconds of the quickest run"; 60)' seconds
-  report 'median | shown("median seconds")' seconds
+  report 'median | at_most("median seconds a run"; 40)' seconds
   report '(totals + (rows("total"; "ns") | map(select(.scenario | test("^(sleep|starvation|syscall-handoff)")))))
     | group_by(.scenario)[] | .[0].scenario as $name | (map(select(.status == "ok")) | length) as $ok
     | (map(.value) | variation) as $variation
