@@ -191,8 +191,12 @@ std::string site_name(const Frame& frame) {
   return fmt::format("{} {}:{}", frame.function, frame.file.substr(frame.file.rfind('/') + 1), frame.line);
 }
 
-bool changes_status(Frames thread) {
-  return runs(thread, "runtime.newstack runtime.gcAssistAlloc1 runtime.gcBgMarkWorker runtime.gcMarkDone");
+double false_arrival_rate(Frames thread) {
+  constexpr double kCollectorRate = 1 / 5e-6;  // an assist scans at least 64 KiB
+  if (runs(thread, "runtime.newstack")) return kHighestFalseArrivalRate;
+  return runs(thread, "runtime.gcAssistAlloc1 runtime.gcBgMarkWorker runtime.gcBgMarkWorker.func2")
+             ? kCollectorRate
+             : 0;
 }
 
 }  // namespace profile

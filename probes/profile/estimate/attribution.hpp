@@ -37,7 +37,10 @@ const Frame* site_of(Frames goroutine);
 // "main.worker pool.go:41"
 std::string site_name(const Frame& frame);
 
-// Whether the runtime counts this as an arrival at "running", although no goroutine was switched.
-bool changes_status(Frames thread);
+// The runtime counts some other work as an arrival at "running". For a stack in such work, this is the most
+// arrivals that a second of it can make; for any other, 0.
+double false_arrival_rate(Frames thread);
+
+inline constexpr double kHighestFalseArrivalRate = 1 / 200e-9;  // growing the smallest stack
 
 }  // namespace profile

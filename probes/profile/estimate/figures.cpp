@@ -152,7 +152,7 @@ class Figures {
     if (!binary_.counters) {
       absent = unknown_layout();
     } else if (!seen_.counts.waits.empty()) {
-      figures = switch_figures(seen_.counts, binary_.release, most_status_change_seconds());
+      figures = switch_figures(seen_.counts, binary_.release, false_arrivals());
     } else if (!seen_.stops_refused.empty()) {
       absent = stops_refused();
     }
@@ -179,11 +179,11 @@ class Figures {
     total("wait_p99_ns", absent.value_or(figures.p99_wait ? measured(*figures.p99_wait) : too_few));
   }
 
-  [[nodiscard]] double most_status_change_seconds() const {
-    const Tally& all = placement_.all;
-    const Tally& part = placement_.status_changes;
-    if (all.count == 0) return seen_.cpu_seconds;
-    return seen_.cpu_seconds * *share_of({part.seconds, part.squares}, {all.seconds, all.squares}).high;
+  // Four samples' worth may have gone unseen.
+  [[nodiscard]] FalseArrivals false_arrivals() const {
+    const Tally& seen = placement_.false_arrivals;
+    const double sample = seen_.cpu_seconds / std::max(1.0, static_cast<double>(placement_.all.count));
+    return {seen.seconds, seen.seconds + 2 * std::sqrt(seen.squares) + 4 * sample * kHighestFalseArrivalRate};
   }
 
   template <typename Name>

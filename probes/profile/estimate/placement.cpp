@@ -124,7 +124,7 @@ Placement place(const Observations& seen, const FunctionTable& functions) {
     const std::vector<Frame> frames = placer.frames_of(sample.thread);
     const auto work = work_of(frames);
     placement.all += tally;
-    if (!work && changes_status(frames)) placement.status_changes += tally;
+    if (!work) placement.false_arrivals += tally.scaled(false_arrival_rate(frames));
     if (work && (work->phase == results::kGToG0 || work->phase == results::kG0ToG)) {
       // Halfway through mcall or gogo neither stack can be trusted. Each runs once for each switch.
       auto& [leaf, time] = registers[work->phase];

@@ -25,7 +25,7 @@ struct Slice {
 struct Placement {
   std::vector<Slice> slices;
   Tally all;
-  Tally status_changes;  // see changes_status()
+  Tally false_arrivals;  // in arrivals, not seconds: see false_arrival_rate()
 };
 
 Placement place(const Observations& seen, const FunctionTable& functions);

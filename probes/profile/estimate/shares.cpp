@@ -21,11 +21,15 @@ results::Estimate share_of(const Weight& part, const Weight& whole, Bias bias, d
   if (whole.divided_seconds > 0) {
     spread += variance(part.divided_seconds / whole.divided_seconds, part.stop_squares, whole.stop_squares);
   }
-  // Wilson's interval, for as many equal samples as would spread as much.
+  // Wilson's interval, for as many equal samples as would spread as much. A small part may have missed the
+  // heavy samples by chance, so its own spread is believed only where it is the wider.
   const double all = whole.seconds * whole.seconds;
-  const bool is_inner = share > 1e-9 && share < 1 - 1e-9 && spread > 0;
-  const double samples =
-      is_inner ? share * (1 - share) * all / spread : all / (whole.squares + whole.stop_squares);
+  double samples = all / whole.squares;
+  if (share < 1e-9 || share > 1 - 1e-9) {
+    samples = all / (whole.squares + whole.stop_squares);
+  } else if (spread > 0) {
+    samples = std::min(samples, share * (1 - share) * all / spread);
+  }
   const double pull = kZ * kZ / samples;
   const double centre = (share + pull / 2) / (1 + pull);
   const double margin = std::sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);

@@ -17,8 +17,6 @@ namespace {
 
 constexpr double kTrackingPeriod = 8;
 constexpr int kFirstWithoutSystemCalls = 26;
-// No growth of a stack and no assist of the collector is quicker.
-constexpr double kQuickestStatusChange = 100e-9;
 constexpr double kZ = 1.96;
 
 // Buckets are of equal width up to 2^linear_bits ns, and then 2^sub_bits of them share each doubling.
@@ -49,7 +47,7 @@ std::optional<results::Estimate> percentile(const std::vector<double>& waits, do
 
 }  // namespace
 
-SwitchFigures switch_figures(const Counts& counts, int release, double status_change_seconds) {
+SwitchFigures switch_figures(const Counts& counts, int release, FalseArrivals room) {
   std::vector<double> waits(counts.waits.begin(), counts.waits.end());
   const double arrivals = kTrackingPeriod * std::accumulate(waits.begin(), waits.end(), 0.0);
   const double shortest = kTrackingPeriod * waits.front();
@@ -58,12 +56,11 @@ SwitchFigures switch_figures(const Counts& counts, int release, double status_ch
   const double calls = release < kFirstWithoutSystemCalls ? static_cast<double>(counts.system_calls) : 0;
 
   // The rest of the first bucket. In Go 1.19 it is all waits of 0. Later it reaches to 64 ns and may hold
-  // real switches, which it is taken to if the samples leave no time for anything else.
+  // real switches, which it is taken to as far as the samples leave no room for anything else.
+  const bool all_false = release < kFirstWithCoarseBuckets;
   const double rest = std::max(0.0, shortest - calls);
-  const double most_others = release < kFirstWithCoarseBuckets
-                                 ? rest
-                                 : std::min(rest, status_change_seconds / kQuickestStatusChange);
-  const double others = most_others < rest ? 0 : rest;
+  const double others = all_false ? rest : std::min(rest, room.likely);
+  const double most_others = all_false ? rest : std::min(rest, room.most);
 
   const double switches = arrivals - calls - others - reused * (1 - 1 / kTrackingPeriod);
   // Where a goroutine's count starts is chance, which matters at most once for each arrival.
@@ -74,7 +71,7 @@ SwitchFigures switch_figures(const Counts& counts, int release, double status_ch
   waits.front() = (rest - others) / kTrackingPeriod;
   return {std::accumulate(waits.begin(), waits.end(), 0.0),
           {switches, std::max(0.0, switches + others - most_others - noise),
-           switches + (release < kFirstWithCoarseBuckets ? 0 : others) + overcounted + noise},
+           switches + (all_false ? 0 : others) + overcounted + noise},
           percentile(waits, 0.5, release),
           percentile(waits, 0.99, release)};
 }

@@ -15,7 +15,12 @@ struct SwitchFigures {
   std::optional<results::Estimate> p99_wait;
 };
 
-// `status_change_seconds` bounds the CPU time of the runtime's other work that changes a goroutine's status.
-SwitchFigures switch_figures(const Counts& counts, int release, double status_change_seconds);
+// How many arrivals the sampled time of growing stacks and of the collector could have made.
+struct FalseArrivals {
+  double likely = 0;
+  double most = 0;
+};
+
+SwitchFigures switch_figures(const Counts& counts, int release, FalseArrivals room);
 
 }  // namespace profile

@@ -83,7 +83,8 @@ TEST(Shares, TheIntervalHoldsTheTruthNineteenTimesInTwenty) {
       const results::Estimate share = share_of(part, whole);
       held += *share.low <= truth && truth <= *share.high ? 1 : 0;
     }
-    EXPECT_NEAR(held, 950, 25) << truth;
+    EXPECT_GT(held, 935) << truth;
+    EXPECT_LT(held, 990) << truth;
   }
 }
 
@@ -103,15 +104,15 @@ Counts counts_of(int release, const std::map<std::size_t, std::uint64_t>& bucket
 TEST(Switches, SystemCallsAreLeftOutWhereTheRuntimeRecordsThem) {
   Counts counts = counts_of(24, {{0, 3000}, {8, 1000}});
   counts.system_calls = 24'000;
-  EXPECT_EQ(switch_figures(counts, 24, 0).switches.value, 8000);
-  EXPECT_EQ(switch_figures(counts, 24, 0).median_wait, (results::Estimate{576, 512, 640}));
-  EXPECT_EQ(switch_figures(counts, 26, 0).switches.value, 32'000);
+  EXPECT_EQ(switch_figures(counts, 24, {}).switches.value, 8000);
+  EXPECT_EQ(switch_figures(counts, 24, {}).median_wait, (results::Estimate{576, 512, 640}));
+  EXPECT_EQ(switch_figures(counts, 26, {}).switches.value, 32'000);
 }
 
 TEST(Switches, TheShortestWaitsAreSwitchesUnlessOtherWorkCouldHaveMadeThem) {
   const Counts counts = counts_of(26, {{0, 1000}, {8, 1000}});
-  EXPECT_EQ(switch_figures(counts, 26, 1e-6).switches.value, 16'000);
-  const results::Estimate doubtful = switch_figures(counts, 26, 1).switches;
+  EXPECT_EQ(switch_figures(counts, 26, {0, 100}).switches.value, 16'000);
+  const results::Estimate doubtful = switch_figures(counts, 26, {1e6, 1e6}).switches;
   EXPECT_EQ(doubtful.value, 8000);
   EXPECT_GT(*doubtful.high, 16'000);
 }
@@ -120,11 +121,11 @@ TEST(Switches, AReusedGoroutineIsTrackedTooOften) {
   Counts counts = counts_of(26, {{8, 15'000}});
   counts.created = 64'010;
   counts.allocated = 10;
-  EXPECT_EQ(switch_figures(counts, 26, 0).switches.value, 64'000);
+  EXPECT_EQ(switch_figures(counts, 26, {}).switches.value, 64'000);
 }
 
 TEST(Switches, Go119HasFinerBuckets) {
-  EXPECT_EQ(switch_figures(counts_of(19, {{16 * 3 + 4, 2000}}), 19, 0).median_wait,
+  EXPECT_EQ(switch_figures(counts_of(19, {{16 * 3 + 4, 2000}}), 19, {}).median_wait,
             (results::Estimate{82, 80, 84}));
 }
 
