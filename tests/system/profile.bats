@@ -62,7 +62,7 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
 @test "the count and the two lines of a known program are found, by each sampler" {
   local wrapper
   for wrapper in env unprivileged without_perf; do
-    profile "$wrapper" -- subject pair 2s
+    profile "$wrapper" -- subject pair 1500ms
     counted_right
     found_both_lines
   done
@@ -71,7 +71,7 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
 
 @test "a stripped, position-independent program linked with C is read, behind a wrapper script" {
   CGO_ENABLED=1 build stripped -buildmode=pie -trimpath '-ldflags=-s -w -linkmode=external'
-  profile -- sh -c 'sleep 0.1; env stripped pair 2s; true'
+  profile -- sh -c 'sleep 0.1; env stripped pair 1500ms; true'
   [[ $(row total all switches program) == stripped ]]
   counted_right
   found_both_lines

@@ -18,14 +18,18 @@ bool CounterReader::find_slices(MemoryView& view) {
   const CounterLayout& layout = *binary_.counters;
   const auto find = [&](const std::vector<Address>& variables, const auto& holds) -> Address {
     for (const Address variable : variables) {
+      // Both functions replace the slice, and so use its length and its capacity too.
+      if (!std::ranges::binary_search(variables, variable + 8) ||
+          !std::ranges::binary_search(variables, variable + 16))
+        continue;
       const Address slice = variable + shift_;
       const std::uint64_t length = view.word(slice + 8);
       if (length != 0 && length <= view.word(slice + 16) && holds(view.word(slice), length)) return slice;
     }
     return 0;
   };
-  goroutines_ = find(layout.near_goroutines, [&](Address elements, std::uint64_t) {
-    const Address g = view.word(elements);
+  goroutines_ = find(layout.near_goroutines, [&](Address elements, std::uint64_t length) {
+    const Address g = view.word(elements + 8 * (length - 1));
     return g != 0 && view.word(g + binary_.goroutines->self) == g;
   });
   // The first P has made the main goroutine, and so holds a batch of numbers for more.
