@@ -17,6 +17,13 @@ instruments::Clock clock_of(int cpu) {
   return instruments::calibrate_clock();
 }
 
+// Where the kernel or the clock steers the path, runs differ by about this much, however long each is.
+Budget budget_of(const Job& job, Budget budget) {
+  constexpr double kWidestSteered = 0.1;
+  if (job.scenario->timing_dependent) budget.effort.widest_interval = kWidestSteered;
+  return budget;
+}
+
 }  // namespace
 
 Bench::Bench(int cpu) : clock(clock_of(cpu)), floor(highest_quiet_floor(instruments::core_id())) {}
@@ -24,7 +31,7 @@ Bench::Bench(int cpu) : clock(clock_of(cpu)), floor(highest_quiet_floor(instrume
 TimedJob::TimedJob(Job job, Bench& bench, const Budget& budget)
     : job_(std::move(job)),
       bench_(bench),
-      budget_(budget),
+      budget_(budget_of(job_, budget)),
       sampling_(job_, bench.clock),
       timings_{shape_of(job_), bench.clock},
       own_floor_(std::nullopt) {}

@@ -75,8 +75,10 @@ Reading Latencies::percentile(const results::Metric& metric, double share) const
   Estimate estimate{at_share(all_, share), {}, {}};
   if (processes_.size() > 1) {
     const double by_chance = std::sqrt(share * (1 - share) / static_cast<double>(measured_));
-    const double margin = results::critical_t(static_cast<double>(processes_.size() - 1)) *
-                          std::max(by_chance, error_of_share(processes_, all_, estimate.value));
+    const double margin =
+        results::critical_t(static_cast<double>(processes_.size() - 1)) *
+        std::max({by_chance, error_of_share(processes_, all_, estimate.value),
+                  error_of_share(processes_, all_, estimate.value - 0.5)});  // either side of a tie
     estimate.low = at_share(all_, share - margin);
     estimate.high = at_share(all_, share + margin);
   }

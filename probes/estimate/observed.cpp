@@ -66,7 +66,9 @@ std::optional<nanoseconds> Observations::next_length(const Budget& budget, nanos
       (!watching.paced || spent >= budget.least_time()) &&
       quiet >= (watching.latency ? policy::kAmpleWorkers : policy::kMovesWorkers) &&
       (!watching.latency || events >= Latencies::events_needed_for(kPercentiles.back().second));
-  if (enough || (workers.size() >= 2 && spent >= time) || spent >= std::max(time, policy::kLongestOverrun)) {
+  // A second worker gives an interval. It gets less grace than in the timing, which has already had its own.
+  if (enough || (workers.size() >= 2 && spent >= time) ||
+      spent >= std::max(time, policy::kLongestOverrun / 5)) {
     return std::nullopt;
   }
   if (!watching.latency) return policy::kShortObservation;

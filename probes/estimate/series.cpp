@@ -12,6 +12,8 @@
 namespace probes {
 namespace {
 
+constexpr double kIdleStepNs = 10e6;  // what most_idle_ns allows for the rounding of each CPU
+
 bool agrees(double chain, double usual) { return std::abs(chain - usual) <= policy::kChainAgreement * usual; }
 
 // The median sets interrupted chains aside, and the mean of the rest resolves below the counter's step.
@@ -39,8 +41,11 @@ double intrusion_of(const instruments::Stretch& stretch, std::uint64_t cpus) {
   const double wall = std::max<double>(stretch.wall_ns, 1);
   const double unused = wall * cpus - stretch.cpu_ns;
   const double missed_awake = stretch.slept != 0 ? 0 : wall - stretch.cpu_ns;
-  const double waited_for = std::min<double>(stretch.waited_ns, unused);
   const double not_idle = unused - stretch.most_idle_ns;
+  // The kernel often wakes a thread behind its waker while another CPU idles. So with several CPUs, waiting
+  // counts only as far as the idle time, as it was read, leaves room for others.
+  const double room = cpus > 1 ? not_idle + kIdleStepNs * cpus : unused;
+  const double waited_for = std::min<double>(stretch.waited_ns, room);
   return std::max({0.0, missed_awake, waited_for, not_idle}) / wall;
 }
 

@@ -37,7 +37,7 @@ class LatencyLog {
   }
 
  private:
-  static constexpr std::uint64_t kEnough = 1 << 15;
+  static constexpr std::uint64_t kEnough = 1 << 14;
 
   struct Slot {
     std::atomic<std::int64_t> ns{-1};  // until the thread that has claimed it fills it

@@ -18,7 +18,8 @@ void expect_one_switch_for_each_unit(Wishes wishes) {
   prepare_subjects(plan);
   int checked = 0;
   for (const Job& job : plan.jobs) {
-    if (job.has_phases() && !job.scenario->timing_dependent && job.sizes.goroutines < 10) {
+    if (job.has_phases() && !job.scenario->timing_dependent && job.sizes.goroutines < 10 &&
+        !job.subject->cannot_run(*job.scenario)) {
       // The units are counted in a rehearsal, and the 61st tick can give a yielder an extra turn in either
       // run.
       const bool uneven = job.scenario->name == "yield";

@@ -9,7 +9,7 @@ namespace {
 // With more sleepers than the Ps can wake in time, those that get a ring would keep it, and leave one turn in
 // 61 to all the rest. So a goroutine that is this many naps ahead of the rounds waits for the next, and a
 // round lasts until half as many naps have ended as there are goroutines.
-constexpr std::uint64_t kLongestLead = 3;
+constexpr std::uint64_t kLongestLead = 2;
 
 class Sleep final : public GmpWorkload {
  public:

@@ -1,3 +1,3 @@
 module twins
 
-go 1.23
+go 1.19

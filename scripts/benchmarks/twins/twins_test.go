@@ -2,7 +2,6 @@
 package twins
 
 import (
-	"iter"
 	"os"
 	"runtime"
 	"testing"
@@ -22,7 +21,7 @@ func BenchmarkNetpoll(b *testing.B) {
 		}
 	}()
 	message := make([]byte, 16)
-	for range b.N {
+	for i := 0; i < b.N; i++ {
 		pingWriter.Write(message)
 		if _, err := pongReader.Read(message); err != nil {
 			b.Fatal(err)
@@ -41,19 +40,8 @@ func BenchmarkLockedThread(b *testing.B) {
 	}()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	for value := range b.N {
+	for value := 0; value < b.N; value++ {
 		ping <- value
 		<-pong
-	}
-}
-
-func BenchmarkCoro(b *testing.B) {
-	next, stop := iter.Pull(func(yield func(int) bool) {
-		for value := 0; yield(value); value++ {
-		}
-	})
-	defer stop()
-	for range b.N {
-		next()
 	}
 }

@@ -51,8 +51,8 @@ TEST(Observations, GoOnUntilTheLastPercentileIsResolvedOrTimeIsUp) {
   EXPECT_TRUE(wakeup(workers_of(13, 90)).next_length(budget, 2s));
   EXPECT_FALSE(wakeup(workers_of(14, 90)).next_length(budget, 2s));
   EXPECT_FALSE(wakeup(workers_of(13, 90)).next_length(budget, 4s));
-  EXPECT_TRUE(wakeup(workers_of(1, 90)).next_length({policy::kFullEffort, 1ms}, 1s));
-  EXPECT_FALSE(wakeup(workers_of(2, 90)).next_length({policy::kFullEffort, 1ms}, 1s));
+  EXPECT_TRUE(wakeup(workers_of(1, 90)).next_length({policy::kFullEffort, 1ms}, 100ms));
+  EXPECT_FALSE(wakeup(workers_of(2, 90)).next_length({policy::kFullEffort, 1ms}, 100ms));
 }
 
 }  // namespace

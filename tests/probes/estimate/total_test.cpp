@@ -133,7 +133,9 @@ TEST(Accounts, TellAnIntruderFromTheJobsOwnWaits) {
   EXPECT_FALSE(intruded(40, 0.4, 0, 40, true, 1));  // a sleeper on an idle CPU
   EXPECT_TRUE(intruded(40, 0.4, 0, 0, true, 1));    // and on a hog's, which it never has to wait for
   EXPECT_FALSE(intruded(40, 42, 0.5, 30, true, 2));
-  EXPECT_TRUE(intruded(40, 42, 0.5, 0, true, 2));  // a hog on the idle P's CPU
+  EXPECT_TRUE(intruded(40, 42, 0.5, 0, true, 2));   // a hog on the idle P's CPU
+  EXPECT_FALSE(intruded(40, 42, 33, 38, true, 2));  // threads queued on one CPU while the other idled
+  EXPECT_TRUE(intruded(40, 42, 33, 28, true, 2));   // and another program had a share
 }
 
 TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {

@@ -27,7 +27,7 @@ func recordObservation() {
 	}
 }
 
-const enoughLatencies = 1 << 15
+const enoughLatencies = 1 << 14
 
 type latencyLog struct {
 	_     padding

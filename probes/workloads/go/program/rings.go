@@ -8,19 +8,19 @@ import (
 )
 
 func init() {
-	scenarios["chan-pingpong"] = func(s sizes, drive driver) error { return channelRing(s, drive, func() {}) }
-	scenarios["locked-thread"] = func(s sizes, drive driver) error { return channelRing(s, drive, runtime.LockOSThread) }
+	scenarios["chan-pingpong"] = func(s sizes, drive driver) error { return channelRing(s, drive, 1, func() {}) }
+	scenarios["locked-thread"] = lockedThread
 	scenarios["select"] = selectRing
 	scenarios["mutex"] = mutexRing
 }
 
-func hostRing(s sizes, drive driver, token *uint64, parks []string, repeat func(rounds uint64)) error {
+func hostRing(s sizes, drive driver, token *uint64, laps uint64, parks []string, repeat func(rounds uint64)) error {
 	done := host(s, drive, cycle{
 		repeat: repeat,
 		units:  switchCount(s, func() uint64 { return *token }),
-		shape:  shape{parks: parks, parksARound: s.goroutines},
+		shape:  shape{parks: parks, parksARound: laps * s.goroutines},
 	})
-	return expect(*token == done*s.goroutines, "the token visited every goroutine")
+	return expect(*token == done*laps*s.goroutines, "the token visited every goroutine")
 }
 
 func makeChannels(count uint64, capacity int) []chan uint64 {
@@ -31,8 +31,13 @@ func makeChannels(count uint64, capacity int) []chan uint64 {
 	return channels
 }
 
+// The kernel orders the threads otherwise for a while after each pause between batches, so a round is many laps.
+func lockedThread(s sizes, drive driver) error {
+	return channelRing(s, drive, 128, runtime.LockOSThread)
+}
+
 // Each goroutine calls prepare first.
-func channelRing(s sizes, drive driver, prepare func()) error {
+func channelRing(s sizes, drive driver, laps uint64, prepare func()) error {
 	links := makeChannels(s.goroutines, 0)
 	startOthers(s, func(number uint64) {
 		prepare()
@@ -48,8 +53,8 @@ func channelRing(s sizes, drive driver, prepare func()) error {
 	if s.goroutines == 2 && s.procs == 1 {
 		parks = []string{inReceive}
 	}
-	return hostRing(s, drive, &token, parks, func(rounds uint64) {
-		if rounds == 0 {
+	return hostRing(s, drive, &token, laps, parks, func(rounds uint64) {
+		if rounds *= laps; rounds == 0 {
 			return
 		}
 		select {
@@ -84,7 +89,7 @@ func selectRing(s sizes, drive driver) error {
 		}
 	})
 	token := uint64(0)
-	return hostRing(s, drive, &token, []string{inSelect}, func(rounds uint64) {
+	return hostRing(s, drive, &token, 1, []string{inSelect}, func(rounds uint64) {
 		for ; rounds > 0; rounds-- {
 			links[1] <- token + 1
 			select {
@@ -115,7 +120,7 @@ func mutexRing(s sizes, drive driver) error {
 		}
 	})
 	token := uint64(0)
-	return hostRing(s, drive, &token, []string{inMutex}, func(rounds uint64) {
+	return hostRing(s, drive, &token, 1, []string{inMutex}, func(rounds uint64) {
 		for ; rounds > 0; rounds-- {
 			links[1].token = token + 1
 			links[1].Unlock()

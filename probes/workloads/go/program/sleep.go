@@ -13,7 +13,7 @@ var sleepDuration = time.Millisecond
 var lateNs *atomic.Uint64
 
 func sleep(s sizes, drive driver) error {
-	const longestLead = 3
+	const longestLead = 2
 	var begun, leaders, wakeUps, late atomic.Uint64
 	var wokeEarly atomic.Bool
 	lateNs = &late

@@ -3,7 +3,7 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 	"time"
 )
 
@@ -11,7 +11,7 @@ func main() {
 	const sends = 5000
 	times := make(chan time.Time, sends)
 	go func() {
-		for range sends {
+		for i := 0; i < sends; i++ {
 			now := time.Now()
 			times <- now
 			for time.Since(now) < 200*time.Microsecond {
@@ -23,6 +23,6 @@ func main() {
 	for sent := range times {
 		waits = append(waits, time.Since(sent))
 	}
-	slices.Sort(waits)
+	sort.Slice(waits, func(i, j int) bool { return waits[i] < waits[j] })
 	fmt.Printf("{\"p50_ns\": %d, \"p99_ns\": %d}\n", waits[sends/2], waits[sends*99/100])
 }

@@ -1,0 +1,73 @@
+// The scenarios of every runtime, as a plan names them and as their workers run them.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <sstream>
+
+#include "probes/collect/launch.hpp"
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/plan/names.hpp"
+#include "probes/plan/plan.hpp"
+
+namespace probes {
+namespace {
+
+using namespace std::chrono_literals;
+using Names = std::vector<std::string>;
+
+TEST(ScenarioNames, CarryASleepThatIsNotTheUsualOne) {
+  const std::vector<std::chrono::nanoseconds> sleeps{100us, 1ms, 1500us, 1000us};
+  EXPECT_EQ(chosen_scenarios({}, {"gmp"}, sleeps), (Names{"sleep/100us", "sleep", "sleep/1500us"}));
+  EXPECT_THROW(chosen_scenarios({"yield"}, {"gmp"}, sleeps), std::invalid_argument);
+  for (const char* runtime : {"gmp", "go"}) {
+    const workloads::Scenario* found = workloads::find_scenario(runtime, "sleep/1500us");
+    ASSERT_NE(found, nullptr);
+    EXPECT_EQ(found->name, "sleep/1500us");
+    EXPECT_EQ(found->latency.value_or(workloads::Latency()).pause, 1500us);
+  }
+  EXPECT_EQ(workloads::find_scenario("gmp", "yield/1ms"), nullptr);
+}
+
+TEST(ScenarioNames, IncludeThoseThatOnlyGoHas) {
+  EXPECT_EQ(std::ranges::count(chosen_scenarios({"all"}, {"gmp"}, {}), "coro"), 0);
+  EXPECT_EQ(std::ranges::count(chosen_scenarios({"all"}, {"go"}, {}), "coro"), 1);
+}
+
+// A worker fails if its audit does.
+void run_every_scenario(Wishes wishes) {
+  const Resources resources = resources_here();
+  wishes.scenarios = {"all"};
+  wishes.goroutines = {2, 3, 300};
+  wishes.procs = {1, std::min<std::uint64_t>(2, resources.cpus.size())};
+  const Plan plan = make_plan(wishes, resources);
+  prepare_subjects(plan);
+  for (const Job& job : plan.jobs) {
+    if (job.subject->cannot_run(*job.scenario)) continue;
+    const protocol::Records records =
+        run_worker(job, job.program(Probe::none), {"mode=observe", "ns=1000000"});
+    EXPECT_EQ(records.all(protocol::kLatencies).empty(), !job.scenario->latency) << job.description();
+  }
+  instruments::pin_to(resources.cpus);
+}
+
+TEST(EveryScenario, PassesItsAuditOnThreads) {
+  Wishes wishes;
+  wishes.runtimes = {"threads"};
+  run_every_scenario(wishes);
+}
+
+TEST(EveryScenario, PassesItsAuditOnGo) {
+  const char* toolchains = std::getenv("GMPBENCH_TEST_GO");
+  if (toolchains == nullptr || instruments::user_mode_emulation()) {
+    GTEST_SKIP() << "needs GMPBENCH_TEST_GO and no emulator";
+  }
+  Wishes wishes;
+  std::istringstream list(toolchains);
+  for (std::string path; std::getline(list, path, ':');) {
+    wishes.toolchains.push_back(std::to_string(wishes.toolchains.size()) + "=" + path);
+  }
+  run_every_scenario(wishes);
+}
+
+}  // namespace
+}  // namespace probes
