@@ -133,6 +133,7 @@ std::string percent_text(double share) {
   const double percent = share * 100;
   const double size = std::abs(percent);
   if (size >= 1e6) return fmt::format("{:.2g}%", percent);
+  if (percent > 0 && percent < 0.005) return "<0.01%";
   return fmt::format("{:.{}f}%", percent, size == 0 || size >= 9.95 ? 0 : size >= 0.095 ? 1 : 2);
 }
 

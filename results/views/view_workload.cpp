@@ -201,7 +201,7 @@ class WorkloadView {
         continue;
       }
       Text margin = metric.is_time() ? margin_cell(one, total, {metric.name, {}}) : Text();
-      if (!margin.text.empty()) margin.text.insert(0, "±");
+      if (!margin.text.empty()) margin.text.insert(margin.tone == Tone::warning ? 1 : 0, "±");
       grid.rows.push_back({std::string(metric.title), figure,
                            metric.unit == Unit::ns      ? "ns"
                            : metric.unit == Unit::bytes ? "bytes"

@@ -30,6 +30,7 @@ TEST(Text, NumbersReadWellAtEverySize) {
   EXPECT_EQ(results::count_text(16.125), "16.125");
   EXPECT_EQ(results::count_text(100), "100");
   EXPECT_EQ(results::percent_text(0.003), "0.3%");
+  EXPECT_EQ(results::percent_text(1e-6), "<0.01%");
   EXPECT_EQ(results::bytes_text(65536), "64KiB");
   EXPECT_EQ(results::bytes_text(1025), "1025B");
 }
