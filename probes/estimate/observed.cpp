@@ -62,17 +62,20 @@ std::optional<nanoseconds> Observations::next_length(const Budget& budget, nanos
   // One that is not paced has been timed already.
   const nanoseconds allowed = std::max(budget.effort.least_time, budget.effort.latency_time);
   const nanoseconds time = std::min(budget.max_time, watching.paced ? allowed : allowed / 2);
-  const bool enough =
-      (!watching.paced || spent >= budget.least_time()) &&
-      quiet >= (watching.latency ? policy::kAmpleWorkers : policy::kMovesWorkers) &&
-      (!watching.latency || events >= Latencies::events_needed_for(kPercentiles.back().second));
+  const bool enough_workers =
+      watching.paced ? spent >= budget.least_time()
+                     : quiet >= (watching.latency ? policy::kAmpleWorkers : policy::kMovesWorkers);
+  const bool enough = enough_workers && (!watching.latency ||
+                                         events >= Latencies::events_needed_for(kPercentiles.back().second));
   // A second worker gives an interval. It gets less grace than in the timing, which has already had its own.
   if (enough || (workers.size() >= 2 && spent >= time) ||
       spent >= std::max(time, policy::kLongestOverrun / 5)) {
     return std::nullopt;
   }
   if (!watching.latency) return policy::kShortObservation;
-  return std::clamp<nanoseconds>(time / 8, policy::kShortObservation, policy::kLongObservation);
+  // Paced events are far apart, so fewer warm-ups leave time for enough of them.
+  return std::clamp<nanoseconds>(time / 8, policy::kShortObservation,
+                                 policy::kLongObservation * (watching.paced ? 2 : 1));
 }
 
 Figures absent_observations(const Watching& watching, const Reading& absence) {

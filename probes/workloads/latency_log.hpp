@@ -9,8 +9,9 @@
 
 namespace workloads {
 
-// An observation begins with this, since for a program's first milliseconds sysmon wakes every 20 µs.
-constexpr std::chrono::milliseconds kWarmUp{15};
+// An observation begins with this, since sysmon wakes often in a program's first milliseconds, and wake-ups
+// are quicker then.
+constexpr std::chrono::milliseconds kWarmUp{35};
 
 class LatencyLog {
  public:

@@ -5,10 +5,10 @@ part() {
   local run
   for run in {01..10}; do measure "$run.json" --scenario=all; done
   report 'median | at_most("median seconds a run"; 40)' seconds
-  report '(totals + (rows("total"; "ns") | map(select(.scenario | test("^(sleep|starvation|syscall-handoff)")))))
+  report '(totals + (rows("total"; "ns") | map(select(.scenario | test("^(sleep|starvation|syscall-handoff|wakeup)")))))
     | group_by(.scenario)[] | .[0].scenario as $name | (map(select(.status == "ok")) | length) as $ok
     | (map(.value) | variation) as $variation
-    | if $name | test("^(steal|sleep|syscall|starvation|preempt-signal)") | not
+    | if $name | test("^(steal|sleep|syscall|starvation|preempt-signal|netpoll|wakeup)") | not
       then $variation | at_most("\($name), \($ok) ok: variation, %"; 1.5)
       elif $variation <= 5 then $variation | at_most("\($name), \($ok) ok: variation, %"; 5)
       else covering | at_least("\($name) varies by \($variation | rounded)%: intervals that hold the median"; 8)

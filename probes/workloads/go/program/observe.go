@@ -50,7 +50,7 @@ func (l *latencyLog) add(ns int64) {
 }
 
 func observeCycle(s sizes, c cycle, ns int64) (result observation) {
-	const warmUpNs, lotNs = 15e6, 200e3
+	const warmUpNs, lotNs = 35e6, 200e3
 	runFor := func(length int64) {
 		end := nanotime() + length
 		for lot := uint64(1); latencies.count.Load() < enoughLatencies; {
