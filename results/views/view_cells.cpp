@@ -116,7 +116,10 @@ Grid totals_grid(Measurements measurements, const std::vector<std::string>& name
   for (const Metric& metric : shown) grid.columns.emplace_back(std::string(metric.name));
   for (std::size_t index = 0; index < measurements.size(); ++index) {
     std::vector<Text> row{names[index]};
-    for (const Metric& metric : shown) row.push_back(figure_cell(measurements[index], total, metric.name));
+    for (const Metric& metric : shown) {
+      row.push_back(figure_cell(measurements[index], total, metric.name));
+      if (row.back().tone == Tone::warning) row.back().text.insert(0, "!");
+    }
     if (std::any_of(row.begin() + 1, row.end(), [](const Text& cell) { return !cell.text.empty(); })) {
       grid.rows.push_back(std::move(row));
     }

@@ -63,7 +63,7 @@ TEST(Profile, TheTableKeepsTheLineAndGivesReasons) {
 
 TEST(Profile, NamesStayTextInThePage) {
   const std::string page = write_profile_html(example(), {});
-  EXPECT_THAT(page, HasSubstr("main.&lt;script&gt;"));
+  EXPECT_THAT(page, HasSubstr("main.&#60;script&#62;"));
   EXPECT_THAT(page, Not(HasSubstr("<b>server")));
 }
 

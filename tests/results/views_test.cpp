@@ -132,6 +132,7 @@ TEST(Table, ShowsLatenciesTheirPartsAndWhatSeveralPsDid) {
   EXPECT_THAT(table(run), HasSubstr("stayed on one P"));
   run = joined(joined(run, run_of()), run_of({.scenario = "yield"}));
   EXPECT_THAT(table(run), ContainsRegex("p50_ns +p99_ns +p999_ns\nwakeup, 2 G, 2 P +60,000 +90,000 +\\?\n"));
+  EXPECT_THAT(table(with_times(run, Status::disturbed)), ContainsRegex("\nwakeup, 2 G, 2 P +!60,000 "));
   EXPECT_THAT(table(run), ContainsRegex("cpu_ns +moved_share\nwakeup, 2 G, 2 P +180.0 +0%\n"));
 }
 
