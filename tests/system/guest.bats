@@ -33,10 +33,13 @@ setup_file() {
   install "$BATS_TEST_DIRNAME/guest_init.sh" root/init
   ln -s busybox root/bin/sh
   for program in root/bin/gmpbench root/libexec/gmpbench/arm64/*; do copy_libraries "$program"; done
+  env -C "$CHECKOUT/tests/probes/profile/subject" GOARCH=arm64 CGO_ENABLED=0 \
+    "${GO:-go}" build -buildvcs=false -ldflags=-s -o "$PUBLIC/root/bin/subject"
   chmod -R a+rX root
   (cd root && find . | cpio --quiet -o -H newc -R 0:0) >initrd
   boot max,pauth-impdef=on with_pmu
   boot cortex-a57,pmu=off without_pmu
+  boot cortex-a57,pmu=off profiles
 }
 
 setup() { cd "$PUBLIC" || return; }
@@ -113,3 +116,20 @@ refused() {
   refused no_pmu 'has no PMU'
   holds "$(figure no_pmu.json total perf:page-faults) < 0.001"
 }
+
+# knows_the_pair NAME SAMPLER: three quarters of its switches are at an inlined line.
+knows_the_pair() {
+  succeeded "$1"
+  jq -e --arg sampler "$2" --argjson known "$(cut -d' ' -f2 "$1.err")" '
+    def row($name; $metric): first(.results[] | select((.name | startswith($name)) and .metric == $metric));
+    .sampling.sampler == $sampler and (row("all"; "switches").value / $known - 1 | fabs < 0.05) and
+    (row("main.often "; "schedule_share") | .low < 0.8 and .high > 0.7) and
+    (row("main.seldom "; "schedule_share") | .low < 0.3 and .high > 0.2)' "$1.json" || { head -60 "$1.json" && false; }
+}
+
+@test "profile finds the count and the lines of a known program, with perf and with no permission" {
+  knows_the_pair by_perf perf
+  knows_the_pair by_ptrace ptrace
+}
+
+@test "profile loses and adds no signal" { succeeded signals; }

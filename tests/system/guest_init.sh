@@ -30,6 +30,20 @@ without_pmu() {
   measure no_pmu '--scenario bare --events instructions,page-faults'
 }
 
+# profile NAME ARGUMENTS
+profile() {
+  su user -c "gmpbench profile --format json -- subject $2" >"$1.json" 2>"$1.err"
+  echo $? >"$1.code"
+}
+
+profiles() {
+  sysctl -q kernel.perf_event_paranoid=1
+  profile by_perf 'pair 1s'
+  sysctl -q kernel.perf_event_paranoid=3
+  profile by_ptrace 'pair 1s'
+  profile signals 'signals 200ms'
+}
+
 "$1"
 tar -cz . | base64 | sed 's/^/FILES /'
 poweroff -f
