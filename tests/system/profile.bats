@@ -85,10 +85,15 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
 
 @test "system calls and new goroutines are not miscounted as switches" {
   profile -- subject sockets 1s
-  holds "$(row total all switches low) < 1.02 * $(cut -d' ' -f2 printed)"
+  counted_right
   profile -- subject spawn 1s
   counted_right
   holds "$(row reason exit cpu_share) > 0"
+}
+
+@test "a program that starts others is counted once" {
+  profile -- subject parent 1s
+  counted_right
 }
 
 @test "a line that polls is named first, among goroutines that only wait" {
@@ -106,8 +111,7 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
   gmpbench report stored.json -o second.pb.gz | diff - first.txt
   cmp first.pb.gz second.pb.gz
   "${GO:-go}" tool pprof -symbolize=none -traces -focus=main.often first.pb.gz | grep runtime.schedule
-  run -2 gmpbench compare stored.json stored.json
-  [[ $output == *'is a profile'* ]]
+  refuses 2 'is a profile' gmpbench compare stored.json stored.json
   run -2 gmpbench report stored.json --format benchstat
 }
 
@@ -165,14 +169,17 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
   [[ $(head -2 printed) == $'hello\n200' ]]
   gmpbench profile --duration 200ms -- sh -c 'subject pair 10m & echo $! >child; wait'
   [[ ! -e /proc/$(<child)/exe ]]
-  run -1 --separate-stderr gmpbench profile -o failed.json -- subject nonsense 1
+  run -1 gmpbench profile -o failed.json -- subject nonsense 1
   [[ $(jq -r '.results[] | select(.metric == "cpu_share").status' failed.json | sort -u) == unresolved ]]
 }
 
 # refuses CODE TEXT COMMAND...
 refuses() {
-  run "-$1" "${@:3}"
-  [[ $output == *"$2"* ]]
+  local code=0
+  "${@:3}" 2>complaint || code=$?
+  cat complaint
+  grep -qF "$2" complaint
+  ((code == $1))
 }
 
 @test "bad input is refused with its cause" {

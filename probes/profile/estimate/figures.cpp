@@ -146,7 +146,9 @@ class Figures {
     const auto total = [&](std::string_view metric, Reading reading) {
       add_row("total", "all", metric, std::move(reading));
     };
-    total("cpu_seconds", measured({seen_.cpu_seconds, {}, {}}));
+    total("cpu_seconds", seen_.cpu_seconds > 0
+                             ? measured({seen_.cpu_seconds, {}, {}})
+                             : Reading::unresolved("the program used no CPU time while it was watched"));
     std::optional<Reading> absent;
     SwitchFigures figures;
     if (!binary_.counters) {

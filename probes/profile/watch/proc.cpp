@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cstdlib>
 #include <ctime>
@@ -110,6 +111,23 @@ bool is_alive(pid_t process) {
   const std::string state = status_of(process, "State");
   // The first thread is a zombie for a moment when another one calls exec.
   return !state.empty() && ((state[0] != 'Z' && state[0] != 'X') || status_of(process, "Threads") != "1");
+}
+
+std::optional<std::int64_t> stat_field(std::string_view text, int number) {
+  // The second field is a name, which may hold anything.
+  std::size_t at = text.rfind(')');
+  for (int field = 2; field < number && at != std::string_view::npos; ++field) at = text.find(' ', at + 1);
+  if (at == std::string_view::npos) return std::nullopt;
+  std::int64_t value = 0;
+  std::from_chars(text.data() + at + 1, text.data() + text.size(), value);
+  return value;
+}
+
+bool has_called_exec(pid_t process) {
+  constexpr int flags_field = 9;
+  constexpr std::int64_t forked_only = 0x40;  // PF_FORKNOEXEC, which ps shows as flag 1
+  const auto flags = stat_field(Descriptor(proc_path(process, "stat")).read_all(), flags_field);
+  return flags && (*flags & forked_only) == 0;
 }
 
 std::optional<double> cpu_seconds_of(pid_t process) {

@@ -62,6 +62,12 @@ std::vector<pid_t> family_of(pid_t process);
 std::string status_of(pid_t process, std::string_view name);
 bool is_alive(pid_t process);
 
+// A field of the text of a `stat` file, by its number in proc(5), from 4 on.
+std::optional<std::int64_t> stat_field(std::string_view text, int number);
+
+// Until a new process calls exec it runs its parent's program, and after vfork even in its parent's memory.
+bool has_called_exec(pid_t process);
+
 std::optional<double> cpu_seconds_of(pid_t process);
 
 // Where the program's entry point was loaded. Absent in the middle of an exec.

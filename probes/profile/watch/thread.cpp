@@ -15,7 +15,7 @@ constexpr int kLastCpuField = 39;  // of /proc/PID/stat
 // Takes the next number off the text; 0 if there is none.
 std::int64_t take_number(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
-  std::int64_t number = 0;  // one that is too large is passed over
+  std::int64_t number = 0;
   text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), number).ptr - text.data());
   return number;
 }
@@ -35,15 +35,9 @@ Thread::Accounts Thread::accounts() const {
           take_number(text)};
 }
 
-std::optional<int> Thread::last_cpu() const {
+std::optional<std::int64_t> Thread::last_cpu() const {
   std::array<char, 1024> buffer{};
-  std::string_view text = stat_.read(buffer);
-  // The second field is a name, which may hold anything, and the third a letter.
-  const std::size_t name_end = text.rfind(')');
-  if (name_end == std::string_view::npos) return std::nullopt;
-  text.remove_prefix(name_end);
-  for (int field = 4; field < kLastCpuField; ++field) take_number(text);
-  return static_cast<int>(take_number(text));
+  return stat_field(stat_.read(buffer), kLastCpuField);
 }
 
 // A thread on a CPU has arrived there once more often than it has left. The kernel misses an arrival now and

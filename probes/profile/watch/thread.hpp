@@ -28,7 +28,7 @@ class Thread {
 
   [[nodiscard]] pid_t id() const { return id_; }
   [[nodiscard]] Accounts accounts() const;
-  [[nodiscard]] std::optional<int> last_cpu() const;
+  [[nodiscard]] std::optional<std::int64_t> last_cpu() const;
 
   // The kernel says "R" both of a thread that runs and of one that waits for a CPU. This tells them apart.
   Look look();

@@ -68,6 +68,7 @@ Watcher::Watcher(pid_t root, bool launched, Programs& programs, Reaped reaped)
       timer_(prepared_timer(root)) {}
 
 void Watcher::adopt(pid_t id, Process& process) {
+  if (!has_called_exec(id)) return;
   const std::string file = proc_path(id, "exe");
   std::error_code ignored;
   const std::shared_ptr<Program> program = programs_.at(file, std::filesystem::read_symlink(file, ignored));

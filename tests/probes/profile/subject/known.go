@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -87,6 +88,12 @@ func sockets() int {
 		near.Read(message) // site: sockets
 	}
 	return 2 * batch
+}
+
+// Until it calls exec, each child shares this process's memory, and so seems to have made all its switches.
+func parent() int {
+	check(exec.Command("true").Run())
+	return pair()
 }
 
 func compute() int {

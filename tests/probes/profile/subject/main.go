@@ -21,6 +21,7 @@ var subjects = map[string]func() int{
 	"poll":    poll,
 	"spawn":   spawn,
 	"sockets": sockets,
+	"parent":  parent,
 	"compute": compute,
 	"signals": signals,
 	"waits":   waits,
