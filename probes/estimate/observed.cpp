@@ -41,9 +41,13 @@ class Chosen {
   std::vector<Moves> moves_;
 };
 
+// A stage has few workers. An interval read through their events would reach into the tail.
 Reading median_of(const std::vector<ObservedWorker>& workers) {
   const Chosen chosen(workers);
-  return chosen.marked(chosen.latencies({}).percentile(metrics::p50_ns, 0.5));
+  const Reading pooled = chosen.latencies({}).percentile(metrics::p50_ns, 0.5);
+  if (!pooled.estimate()) return chosen.marked(pooled);
+  const std::vector<double>& medians = pooled.samples();
+  return chosen.marked(Reading::measured(metrics::p50_ns, results::trimmed_estimate(medians), medians));
 }
 
 Figure* find(Figures& figures, const Metric& metric) {
