@@ -27,7 +27,7 @@ _gmpbench() {
       --format)
         choices='table csv json markdown html'
         [[ $command == @(compare|profile) ]] || choices+=' benchstat gbench'
-        [[ $command != profile ]] || choices+=' pprof'
+        [[ $command == compare ]] || choices+=' pprof'
         ;;
       --pid)
         _pids

@@ -208,7 +208,9 @@ class Procedure {
       figures.emplace_back(kTotal, metrics::locked_ops, "stepped", absence);
       return figures;
     }
-    append(figures, one.figures);
+    Figures counts = one.figures;
+    if (one.timing) counts.front().calls = one.timing->with_samples(std::move(counts.front().calls));
+    append(figures, counts);
     if (moves_lr(job)) {
       append(figures, lr_save_figures([&](const Metric& metric) {
                return one.timing ? lr_save_reading(metric, lr_layouts_, on_one_p()) : absence;

@@ -21,10 +21,16 @@ class Sampling {
   // `program` is the file that the worker was a copy of.
   SampledWorker worker_of(const protocol::Records& records, const std::filesystem::path& program);
 
+  // The calls, with the samples that count added to them.
+  [[nodiscard]] results::FunctionCalls with_samples(results::FunctionCalls calls,
+                                                    const SampledTime& time) const;
+
  private:
   Job job_;
   instruments::Clock clock_;
-  std::map<std::filesystem::path, Borders> borders_;
+  instruments::SamplingPlan plan_;
+  std::vector<std::vector<std::uint64_t>> stacks_;
+  std::map<std::vector<std::uint64_t>, SampledWorker::Sample> known_;  // what each stack says of a sample
 };
 
 }  // namespace probes

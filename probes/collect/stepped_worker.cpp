@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "probes/collect/launch.hpp"
-#include "probes/estimate/stepping_policy.hpp"
+#include "probes/estimate/policy.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/instruments/process/interrupt.hpp"
 #include "probes/instruments/stepper/tracee.hpp"

@@ -6,7 +6,7 @@
 
 #include "probes/collect/stepped_worker.hpp"
 #include "probes/estimate/periods.hpp"
-#include "probes/estimate/stepping_policy.hpp"
+#include "probes/estimate/policy.hpp"
 #include "probes/instruments/stepper/tracee.hpp"
 
 namespace probes {

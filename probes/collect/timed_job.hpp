@@ -36,6 +36,10 @@ class TimedJob {
 
   [[nodiscard]] std::chrono::nanoseconds time_spent() const { return spent_.time; }
   [[nodiscard]] const Timings& timings() const { return timings_; }
+  // The calls that stepping found, with this job's samples added.
+  [[nodiscard]] results::FunctionCalls with_samples(results::FunctionCalls calls) const {
+    return sampling_.with_samples(std::move(calls), timings_.sampled_time(bench_.floor.level()));
+  }
   [[nodiscard]] const std::vector<double>& resident_bytes() const { return resident_bytes_; }
   // The floor by this job's checks alone.
   [[nodiscard]] std::optional<double> own_floor() const { return own_floor_.level(); }

@@ -19,7 +19,8 @@ struct TimedOrder {
   protocol::Role role = {};
   std::uint64_t rounds = 0;  // in a batch; 0 has the worker find them
   double watch_ns = 0;
-  std::vector<std::string> sampling = {"sample_period_ns=0", "most_samples=0"};
+  std::vector<std::string> sampling = {"sample_period_ns=0", "most_samples=0", "sample_every_thread=0",
+                                       "sample_least_ticks=0"};
 };
 
 std::string run_timed_worker(const Job& job, const instruments::Clock& clock, const TimedOrder& order);

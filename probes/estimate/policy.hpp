@@ -126,7 +126,33 @@ constexpr double kWidestBelowStep = 0.07;
 constexpr double kSamplePeriodNs = 15e3;
 constexpr double kSamplePeriodInSignals = 2.5;
 // With fewer, a worker's shares are too coarse for Student's interval.
-constexpr double kFewestSamples = 20;
+constexpr std::size_t kFewestSamples = 20;
+// A signal wakes a thread that sleeps, and so changes what the scheduler does. Where threads sleep, signals
+// come far more rarely than a thief wakes by itself, every 55 µs, and the series is longer to make up for it.
+constexpr double kSleepersPeriodNs = 397e3;
+constexpr double kSleepersSampledNs = 32e6;
+// A signal is taken a little after the instruction that held the core up, and may by then be over a border.
+// On Zen 3, work that was added to mcall moved its share by this much more than it moved the total.
+constexpr double kSkidCycles = 6;
+// A function's samples are stored for this many groups of workers, which is enough for a variance.
+constexpr std::size_t kSampleGroups = 10;
+
+// ---- Stepping. These are counts and not times, so that a slow or busy machine gives the same figures.
+
+// Go tracks one in this many of a goroutine's switches, so this many rounds take each through that.
+constexpr std::uint64_t kTrackingPeriod = 8;
+// Twice the longest cycle that does not grow with the goroutines, which is the 61st tick.
+constexpr std::size_t kLeastSteppedSwitches = 128;
+// The instructions that a stepper may follow: a few seconds' worth if it stops at each, else a tenth of one.
+constexpr std::uint64_t kMostSlowSteps = 1'500'000;
+constexpr std::uint64_t kMostFastSteps = 8'000'000;
+// A fast stepper believes no period before this, so that it sees a path that one switch in 2,000 takes.
+constexpr std::uint64_t kLeastFastSteps = 3'000'000;
+// The slow budget would not last for two rounds of more.
+constexpr std::uint64_t kMostSteppedGoroutines = 500;
+// Enough stretches for an interval, where a path never repeats; and where it has no switch to cut it at.
+constexpr std::size_t kSteppedBlocks = 8;
+constexpr int kSteppedSegments = 4;
 
 // ---- The known answer
 

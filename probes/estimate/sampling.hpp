@@ -1,4 +1,5 @@
-// Each phase's share of the total, from where a timer's signals found the probe-free path.
+// Each phase's and each function's share of the total, from where a timer's signals found the probe-free
+// path.
 #pragma once
 
 #include <array>
@@ -6,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "probes/estimate/call_tree.hpp"
 #include "probes/estimate/series.hpp"
 #include "probes/estimate/shape.hpp"
 
@@ -15,7 +17,10 @@ struct SampledWorker {
   struct Sample {
     std::uint64_t batch = 0;  // as Series::Entry::row
     std::uint64_t thread = 0;
-    Phase phase = kOutside;  // kIdle if the thread was asleep
+    Phase phase = kOutside;
+    bool asleep = false;
+    bool spinning = false;
+    std::size_t stack = 0;  // its number among the job's
   };
 
   Series series;
@@ -23,17 +28,38 @@ struct SampledWorker {
   std::string problem = {};  // why there are none
 };
 
-// For each phase, one share for each worker with enough samples. A worker's shares add up to 1.
-using Shares = std::array<std::vector<double>, kPartCount>;
+// The samples of a job that count, and what each stands for.
+class SampledTime {
+ public:
+  // `busy` has the share of its CPUs that each timed worker used, where threads may sleep; else nothing.
+  SampledTime(std::span<const SampledWorker> workers, const Shape& shape, const Filter& filter,
+              std::vector<double> busy);
 
-Shares shares_of(std::span<const SampledWorker> workers, const Filter& filter, std::uint64_t procs);
+  // Of the total. One for each worker, and their means add up to 1 over the parts.
+  [[nodiscard]] std::vector<double> shares(Phase phase) const;
 
-// The phase's part of a measured total, with the uncertainty of both. `unplaced` is the share of the total
-// that the samples cannot have met, and that may lie in any phase.
-Figure part_of(const Figure& total, double unplaced, Phase phase, std::span<const double> shares);
+  // A row for each phase that the job can have, or that a sample fell in. `unplaced` is the share of the
+  // total that the samples cannot have met, and `cycle` is one core cycle in the total's unit.
+  [[nodiscard]] Figures figures(const Figure& total, double unplaced, double cycle) const;
 
-// A row for each phase that the job can have, or that a sample fell in.
-Figures share_figures(const Figure& total, double unplaced, std::span<const SampledWorker> workers,
-                      const Shape& shape, const Filter& filter);
+  // Adds the samples to the calls of the tree. `stacks` has them by number.
+  void add_to(CallTree& tree, std::span<const std::vector<std::uint64_t>> stacks) const;
+
+ private:
+  using Samples = std::vector<SampledWorker::Sample>;
+
+  void choose(std::span<const SampledWorker> workers, const Filter& filter);
+  [[nodiscard]] double weight_of(const SampledWorker::Sample& sample) const {
+    return sample.asleep ? asleep_weight_ : 1;
+  }
+  [[nodiscard]] Reading part_of(const Figure& total, Phase phase, double unplaced, double cycle) const;
+
+  Shape shape_;
+  std::vector<double> busy_;
+  std::vector<Samples> workers_;
+  double asleep_weight_ = 0;
+  bool quiet_ = true;
+  std::string problem_;
+};
 
 }  // namespace probes

@@ -49,6 +49,13 @@ std::optional<double> Timings::core_hz() const {
   return speeds.empty() ? std::nullopt : std::optional(results::median(speeds));
 }
 
+SampledTime Timings::sampled_time(std::optional<double> floor) const {
+  std::vector<double> busy = shape.idles() ? busy_shares(timed, shape.cpus) : std::vector<double>();
+  if (shape.idles() && busy.size() < 2)
+    busy = busy_shares(timed, shape.cpus, false);  // the total is then disturbed
+  return {sampled, shape, conditions(floor).filter, std::move(busy)};
+}
+
 Figures time_figures(const Timings& timings, std::optional<double> floor,
                      const std::optional<KnownAnswers>& answers) {
   const Shape& shape = timings.shape;
@@ -56,12 +63,14 @@ Figures time_figures(const Timings& timings, std::optional<double> floor,
   Figures figures;
   Figures alone;
   Total total;
+  const SampledTime sampled = timings.sampled_time(floor);
+  const double cycle_ns = 1e9 / timings.core_hz().value_or(timings.clock.hz);
   for (const TimeMetrics& metric : metrics_of(shape)) {
     total = total_of(timings.timed, conditions, metric.in_loop.unit);
     const Figure whole(kTotal, metric.in_loop, "timed", total.reading(metric.in_loop));
     figures.push_back(whole);
     if (!shape.no_phases.empty()) continue;
-    append(figures, share_figures(whole, total.unplaced, timings.sampled, shape, conditions.filter));
+    append(figures, sampled.figures(whole, total.unplaced, metric.in_loop.unit == Unit::ns ? cycle_ns : 1));
     for (const Phase phase : shape.stamped_phases()) {
       alone.emplace_back(phase, metric.alone, "stamped",
                          !shape.has_stamps()

@@ -25,6 +25,7 @@ struct Timings {
   // The share of the timed batches that were quiet.
   [[nodiscard]] double quiet_share(std::optional<double> floor) const;
   [[nodiscard]] std::optional<double> core_hz() const;
+  [[nodiscard]] SampledTime sampled_time(std::optional<double> floor) const;
 };
 
 // The total, its phases in the loop and alone, and what stands beside it.

@@ -168,8 +168,9 @@ Total total_of(std::span<const TimedWorker> workers, const Conditions& condition
   return total;
 }
 
-std::vector<double> busy_shares(std::span<const TimedWorker> workers, std::uint64_t cpus) {
-  return from_usage(workers, true, [&](const TimedWorker&, const Series::Usage& usage) {
+std::vector<double> busy_shares(std::span<const TimedWorker> workers, std::uint64_t cpus,
+                                bool undisturbed_only) {
+  return from_usage(workers, undisturbed_only, [&](const TimedWorker&, const Series::Usage& usage) {
     return usage.cpu_ns / (usage.wall_ns * cpus);
   });
 }

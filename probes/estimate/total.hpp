@@ -51,7 +51,8 @@ struct Total {
 Total total_of(std::span<const TimedWorker> workers, const Conditions& conditions, results::Unit unit);
 
 // For each worker whose CPUs were its own, how much of them it used.
-std::vector<double> busy_shares(std::span<const TimedWorker> workers, std::uint64_t cpus);
+std::vector<double> busy_shares(std::span<const TimedWorker> workers, std::uint64_t cpus,
+                                bool undisturbed_only = true);
 
 // unfiltered_ns, late_ns where there are timers, and cpu_ns if asked for.
 Figures figures_beside(const Total& total, std::span<const TimedWorker> workers, bool with_cpu_time);

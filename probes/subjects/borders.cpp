@@ -47,6 +47,7 @@ Borders borders_of(const instruments::Program& program, const BorderNames& names
   borders.resuming = functions_named(program, names.resuming);
   borders.helping = functions_named(program, names.helping);
   borders.touching = functions_named(program, names.touching);
+  borders.starting = functions_named(program, names.starting);
   for (const Symbol& mark : functions_named(program, {names.mark})) {
     borders.mark = mark.address;
   }
@@ -58,10 +59,16 @@ Borders borders_of(const instruments::Program& program, const BorderNames& names
   return borders;
 }
 
+bool Borders::leaves(std::uint64_t pc) const { return holds(leaving, pc); }
+
 bool Borders::resumes(std::uint64_t pc) const { return holds(resuming, pc); }
 
 bool is_scenario(std::string_view function) {
   return starts_with_any(function, {"main.", "workloads::", "worker::"});
+}
+
+bool is_spinning(std::string_view function) {
+  return function == "runtime.stealWork" || function == "gmp::steal_work";
 }
 
 bool is_primitive(std::string_view function) {
@@ -80,7 +87,7 @@ std::span<const std::uint64_t> Borders::within(Phase phase, std::span<const std:
     start = first(resuming);
   } else if (phase == kSchedule) {
     start = std::find_if(stack.rbegin(), stack.rend(), [&](std::uint64_t pc) {
-              return holds(leaving, pc);
+              return holds(leaving, pc) || holds(starting, pc);
             }).base();
   }
   return start == stack.end() ? stack : stack.subspan(start - stack.begin());
@@ -88,8 +95,11 @@ std::span<const std::uint64_t> Borders::within(Phase phase, std::span<const std:
 
 // A function such as casgstatus runs in more than one phase, so what decides is whether g0 was entered
 // by mcall, and not by systemstack.
-Phase Borders::phase_of(const instruments::Sample& sample) const {
-  const std::uint64_t pc = sample.pc;
+Phase Borders::phase_of(std::span<const std::uint64_t> stack) const {
+  while (stack.size() > 1 && holds(helping, stack.back())) {
+    stack = stack.first(stack.size() - 1);
+  }
+  const std::uint64_t pc = stack.back();
   // A signal that was held up by the preemption's own arrives at the injected call's first instruction.
   if (holds(leaving, pc) || (holds(preempting, pc) && !starts_at(preempting, pc))) {
     return kGToG0;
@@ -100,7 +110,10 @@ Phase Borders::phase_of(const instruments::Sample& sample) const {
   if (holds(touching, pc)) {
     return kTouch;
   }
-  return holds(leaving, sample.entry) ? kSchedule : kOutside;
+  const auto enters_scheduler = [&](std::uint64_t call) {
+    return holds(leaving, call) || holds(starting, call);
+  };
+  return std::ranges::any_of(stack, enters_scheduler) ? kSchedule : kOutside;
 }
 
 Phase PhaseTracker::next(std::uint64_t pc) {

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "probes/instruments/sampler/sampler.hpp"
 #include "probes/instruments/symbols/symbols.hpp"
 #include "results/model/phases.hpp"
 
@@ -27,6 +26,7 @@ struct BorderNames {
   std::vector<std::string> helping;
   std::vector<std::string> touching;
   std::string mark;
+  std::vector<std::string> starting;
 };
 
 struct Borders {
@@ -37,11 +37,14 @@ struct Borders {
   Functions resuming;    // gogo
   Functions helping;     // called by both sides, and part of its caller's phase
   Functions touching;
+  Functions starting;  // where a new thread enters the scheduler
   std::vector<std::uint64_t> lr_moves;
   std::uint64_t mark = 0;
 
   [[nodiscard]] bool found() const { return !leaving.empty() && !resuming.empty(); }
-  [[nodiscard]] Phase phase_of(const instruments::Sample& sample) const;
+  // Of a sample's stack, which has its outermost address first.
+  [[nodiscard]] Phase phase_of(std::span<const std::uint64_t> stack) const;
+  [[nodiscard]] bool leaves(std::uint64_t pc) const;
   [[nodiscard]] bool resumes(std::uint64_t pc) const;
 
   // The part of a stack, outermost address first, from where the phase began. It is never empty.
@@ -51,6 +54,8 @@ struct Borders {
 
 // Whether a function is the worker's, and not the runtime's.
 bool is_scenario(std::string_view function);
+// Whether it is the search of other Ps' queues, which a spinning thread makes.
+bool is_spinning(std::string_view function);
 // Whether it is one of the language's own atomics or containers. Inlined, that counts as its caller's own
 // code.
 bool is_primitive(std::string_view function);

@@ -33,7 +33,8 @@ class BuiltIn final : public Subject {
                                    .resuming = {"gmp_gogo"},
                                    .helping = {},
                                    .touching = {"gmp_touch"},
-                                   .mark = "gmpbench_step_mark"};
+                                   .mark = "gmpbench_step_mark",
+                                   .starting = {"gmp_mstart"}};
     return names;
   }
 

@@ -38,7 +38,8 @@ class Go final : public Subject {
         .resuming = {"runtime.gogo", "gogo"},
         .helping = {"runtime.save_g"},
         .touching = {"main.touch"},
-        .mark = "main.stepMark"};
+        .mark = "main.stepMark",
+        .starting = {"runtime.mstart1"}};
     return names;
   }
 

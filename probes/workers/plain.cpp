@@ -86,9 +86,7 @@ void work(const Request& request) {
   const std::string& mode = request.text("mode");
   workloads::Environment environment;
   environment.stepped = mode == "step";
-  environment.on_thread_start = [](workloads::SchedulerStack stack) {
-    instruments::sampler::add_thread(stack.low, stack.high);
-  };
+  environment.on_thread_start = [](workloads::SchedulerStack) { instruments::sampler::add_thread(); };
   const auto drive = mode == "time"      ? time_batches
                      : mode == "step"    ? be_stepped
                      : mode == "observe" ? observe_turns

@@ -94,12 +94,25 @@ inline const SeriesTables kTimed{batches_named("batch"), stretches_named("stretc
 inline const SeriesTables kSampled{batches_named("sampled"), stretches_named("sampled_stretch")};
 inline const auto kRounds = list_of("rounds");  // in a batch
 
+inline const Table<instruments::SamplingPlan> kSamplingPlan{
+    "sampling",
+    {{"sample_period_ns", &instruments::SamplingPlan::period_ns},
+     {"most_samples", &instruments::SamplingPlan::most_samples},
+     {"sample_every_thread", &instruments::SamplingPlan::every_thread},
+     {"sample_least_ticks", &instruments::SamplingPlan::least_ticks}}};
 inline const Table<instruments::Sample> kSamples{"sample",
                                                  {{"batch", &instruments::Sample::batch},
                                                   {"thread", &instruments::Sample::thread},
                                                   {"pc", &instruments::Sample::pc},
-                                                  {"entry", &instruments::Sample::entry},
+                                                  {"top", &instruments::Sample::top},
                                                   {"asleep", &instruments::Sample::asleep}}};
+// A row for each of each sample's callers, in their order.
+struct Caller {
+  std::uint64_t sample = 0;
+  std::uint64_t address = 0;
+};
+inline const Table<Caller> kCallers{"sample_caller",
+                                    {{"sample", &Caller::sample}, {"address", &Caller::address}}};
 inline const auto kSamplerError = list_of("sampler_error");  // an errno
 inline const auto kLateNs = list_of("late");
 inline const auto kResidentBytes = list_of("resident");

@@ -42,8 +42,6 @@ inline constexpr Metric locked_ops{"locked_ops", Unit::count, Topic::stepped};
 inline constexpr Metric unfiltered_ns{"unfiltered_ns", Unit::ns, Topic::beside, "With interruptions"};
 inline constexpr Metric cpu_ns{"cpu_ns", Unit::ns, Topic::beside, "CPU time of all threads"};
 inline constexpr Metric moved_share{"moved_share", Unit::share, Topic::beside, "Moved to another P"};
-inline constexpr Metric spinning_share{"spinning_share", Unit::share, Topic::beside,
-                                       "Time that the Ps spin for work"};
 inline constexpr Metric late_ns{"late_ns", Unit::ns, Topic::beside, "A wake-up is late by"};
 inline constexpr Metric resident_bytes{"resident_bytes", Unit::bytes, Topic::beside,
                                        "Resident memory of a goroutine"};
@@ -55,10 +53,11 @@ inline constexpr Metric thief_sleep_ns{"thief_sleep_ns", Unit::ns, Topic::wait, 
 inline constexpr Metric steal_ns{"steal_ns", Unit::ns, Topic::wait, "the steal"};
 inline constexpr Metric counted_cycles{"perf:cycles", Unit::cycles, Topic::counter};
 
-inline constexpr std::array all{
-    ns,      cycles,         alone_ns,       alone_cycles, instructions,   locked_ops, unfiltered_ns,
-    cpu_ns,  moved_share,    spinning_share, late_ns,      resident_bytes, p50_ns,     p99_ns,
-    p999_ns, thread_wake_ns, thief_sleep_ns, steal_ns,     counted_cycles};
+inline constexpr std::array all{ns,           cycles,        alone_ns,       alone_cycles,
+                                instructions, locked_ops,    unfiltered_ns,  cpu_ns,
+                                moved_share,  late_ns,       resident_bytes, p50_ns,
+                                p99_ns,       p999_ns,       thread_wake_ns, thief_sleep_ns,
+                                steal_ns,     counted_cycles};
 
 }  // namespace metrics
 

@@ -8,7 +8,7 @@
 namespace results {
 
 // Those before kTotal add up to it, and come in the order in which a switch passes them.
-enum Phase { kGToG0, kSchedule, kG0ToG, kOutside, kTouch, kIdle, kTotal, kLrSave };
+enum Phase { kGToG0, kSchedule, kG0ToG, kOutside, kTouch, kIdle, kTotal, kLrSave, kSpinning };
 constexpr int kPartCount = kTotal;
 
 struct PhaseInfo {
@@ -29,6 +29,7 @@ inline constexpr std::array kPhases{
     PhaseInfo{"idle", "idle", "idle", "a P's thread sleeps"},
     PhaseInfo{"total", "total", "total", ""},
     PhaseInfo{"lr_save", "lr_save", "lr", "save and restore LR"},
+    PhaseInfo{"spinning", "spinning", "spin", "part of schedule"},
 };
 
 constexpr std::string_view name_of(Phase phase) { return kPhases[phase].name; }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "probes/estimate/policy.hpp"
 #include "probes/estimate/sampling.hpp"
 #include "probes/subjects/borders.hpp"
 
@@ -17,6 +18,7 @@ constexpr std::uint64_t kSaveG = 0x400;
 constexpr std::uint64_t kTouching = 0x500;
 constexpr std::uint64_t kSystemstack = 0x600;
 constexpr std::uint64_t kOther = 0x700;
+constexpr std::uint64_t kStart = 0x800;
 
 Borders borders() {
   Borders made;
@@ -25,6 +27,7 @@ Borders borders() {
   made.resuming = {{"gogo", kGogo, 0x10}};
   made.helping = {{"save_g", kSaveG, 0x10}};
   made.touching = {{"touch", kTouching, 0x10}};
+  made.starting = {{"mstart", kStart, 0x10}};
   return made;
 }
 
@@ -50,35 +53,57 @@ TEST(PhaseTracker, StartsAPreemptionAtTheInjectedCall) {
               ElementsAre(kGToG0, kGToG0, kGToG0, kSchedule, kG0ToG, kOutside));
 }
 
-TEST(Samples, OnG0BelongToScheduleOnlyBelowMcall) {
-  EXPECT_EQ(borders().phase_of({0, 0, kOther, kMcall + 8}), kSchedule);
-  EXPECT_EQ(borders().phase_of({0, 0, kOther, kSystemstack + 8}), kOutside);
-  EXPECT_EQ(borders().phase_of({0, 0, kOther, 0}), kOutside);
-  EXPECT_EQ(borders().phase_of({0, 0, kGogo, kMcall + 8}), kG0ToG);
+Phase phase_of(const std::vector<std::uint64_t>& stack) { return borders().phase_of(stack); }
+
+TEST(Samples, OnG0BelongToScheduleOnlyBelowMcallOrTheThreadsStart) {
+  EXPECT_EQ(phase_of({kMcall + 8, kOther, kOther}), kSchedule);
+  EXPECT_EQ(phase_of({kStart + 8, kOther}), kSchedule);
+  EXPECT_EQ(phase_of({kOther, kSystemstack + 8, kOther}), kOutside);
+  EXPECT_EQ(phase_of({kOther}), kOutside);
+  EXPECT_EQ(phase_of({kMcall + 8, kOther, kGogo}), kG0ToG);
 }
 
-TEST(Samples, APIsIdleWhileNoThreadIsAwakeForIt) {
+TEST(Samples, InSaveGBelongToItsCaller) {
+  EXPECT_EQ(phase_of({kOther, kMcall + 4, kSaveG}), kGToG0);
+  EXPECT_EQ(phase_of({kMcall + 8, kOther, kGogo + 4, kSaveG}), kG0ToG);
+  EXPECT_EQ(phase_of({kOther, kSystemstack + 4, kSaveG}), kOutside);
+}
+
+// Three alike workers, with these samples at each of 100 moments.
+std::vector<SampledWorker> workers_with(const std::function<std::vector<SampledWorker::Sample>(int)>& at) {
   SampledWorker worker{
-      {{std::vector<instruments::Batch>(2, {100, 1000, 10, 5000, 5}), {{2}}}, {1, 1, 1, 1}, {1e9}, 2}};
-  for (std::uint64_t moment = 0; moment < 100; ++moment) {
-    worker.samples.push_back({0, 0, kOutside});
-    worker.samples.push_back({0, 1, moment >= 40 ? kIdle : kSchedule});
-    worker.samples.push_back({0, 2, kIdle});
-  }
-  const Shares shares = shares_of({&worker, 1}, {}, 2);
-  EXPECT_THAT(shares[kOutside], ElementsAre(0.5));
-  EXPECT_THAT(shares[kSchedule], ElementsAre(0.2));
-  EXPECT_THAT(shares[kIdle], ElementsAre(0.3));
+      Series({std::vector<instruments::Batch>(2, {100, 1000, 10, 5000, 5}), {{2}}}, {1, 1, 1, 1}, {1e9}, 2)};
+  for (int moment = 0; moment < 100; ++moment)
+    std::ranges::copy(at(moment), std::back_inserter(worker.samples));
+  return {3, worker};
 }
 
-TEST(Samples, APhaseTakesItsShareAndItsStatusFromTheTotal) {
-  const Figure total(kTotal, metrics::ns, "timed",
-                     Reading::measured(metrics::ns, {200, 199, 201}).disturbed("busy"));
-  const Figure part = part_of(total, 0, kSchedule, std::vector{0.24, 0.26, 0.25, 0.25});
-  EXPECT_DOUBLE_EQ(part.reading.estimate().value_or(results::Estimate{}).value, 50);
-  EXPECT_EQ(part.reading.status(), results::Status::disturbed);
-  EXPECT_EQ(part_of(total, 0, kGToG0, std::vector{0.0, 0.0, 0.01, 0.0}).reading.status(),
-            results::Status::unresolved);
+TEST(Samples, IdleIsWhatCpuTimeLeavesAndSleepersGetTheKernelsPart) {
+  const auto workers = workers_with([](int moment) -> std::vector<SampledWorker::Sample> {
+    return {{0, 0, kOutside}, {0, 1, kSchedule, moment >= 20, moment < 10}, {0, 2, kSchedule, true}};
+  });
+  const SampledTime time(workers, {.cpus = 2}, {}, {0.7, 0.7});
+  EXPECT_NEAR(results::mean(time.shares(kOutside)), 0.5, 1e-9);
+  EXPECT_NEAR(results::mean(time.shares(kSchedule)), 0.2, 1e-9);
+  EXPECT_NEAR(results::mean(time.shares(kSpinning)), 0.05, 1e-9);
+  EXPECT_NEAR(results::mean(time.shares(kIdle)), 0.3, 1e-9);
+}
+
+TEST(Samples, PhasesAddUpAndTheirIntervalsCoverTheSkid) {
+  const auto workers = workers_with([](int moment) -> std::vector<SampledWorker::Sample> {
+    return {{0, 0, moment < 1 ? kGToG0 : moment < 26 ? kSchedule : kOutside}};
+  });
+  Figure total(kTotal, metrics::cycles, "timed", Reading::measured(metrics::cycles, {400, 400, 400}));
+  const Figures parts = SampledTime(workers, {}, {}, {}).figures(total, 0, 1);
+  ASSERT_EQ(parts.size(), 4U);
+  EXPECT_NEAR(parts[kGToG0].reading.value().value_or(0), 4, 1e-9);
+  EXPECT_NEAR(parts[kGToG0].reading.high().value_or(0), 4 + policy::kSkidCycles, 1e-6);
+  EXPECT_NEAR(parts[kSchedule].reading.value().value_or(0), 100, 1e-9);
+  EXPECT_LT(parts[kSchedule].reading.low(), 95);
+  EXPECT_EQ(parts[kG0ToG].reading.status(), results::Status::unresolved);
+
+  total.reading = total.reading.disturbed("busy");
+  EXPECT_EQ(SampledTime(workers, {}, {}, {}).figures(total, 0, 1)[kSchedule].reading.reason(), "busy");
 }
 
 }  // namespace

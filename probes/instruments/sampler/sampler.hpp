@@ -3,30 +3,38 @@
 
 #include <ucontext.h>
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 namespace instruments {
 
+struct SamplingPlan {
+  std::uint64_t period_ns = 0;  // 0 takes no samples
+  std::uint64_t most_samples = 0;
+  std::uint64_t every_thread = 0;  // else only the one that starts the sampler
+  std::uint64_t least_ticks = 0;
+};
+
 struct Sample {
   std::uint64_t batch = 0;
   std::uint64_t thread = 0;
   std::uint64_t pc = 0;
-  // The outermost return address on the scheduler's stack, which tells how that stack was entered. It is 0 on
-  // any other stack.
-  std::uint64_t entry = 0;
+  std::uint64_t top = 0;     // the return address, if the function has not built its frame
   std::uint64_t asleep = 0;  // 1 if blocked in a system call
+  // The return addresses along the frame pointers, the innermost first, up to a 0. Those of libraries, which
+  // lie above 4 GiB, are left out.
+  std::array<std::uint32_t, 24> callers{};
 };
 
 // There is one sampler in a process.
 namespace sampler {
 
-// Makes the calling thread one of those sampled. It must have an alternate signal stack.
-void add_thread(std::uintptr_t scheduler_stack_low, std::uintptr_t scheduler_stack_high);
+// Makes the calling thread one of those that may be sampled. It must have an alternate signal stack.
+void add_thread();
 
-// `period_ns` is for one thread on each CPU; more threads are sampled less often. Returns 0, or the errno of
-// a timer that could not be made.
-int start(std::uint64_t period_ns, std::size_t cpus, std::size_t most_samples);
+// Returns 0, or the errno of a timer that could not be made.
+int start(const SamplingPlan& plan);
 std::vector<Sample> stop();
 
 // Samples are kept only between these two calls.

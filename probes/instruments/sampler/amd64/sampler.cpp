@@ -1,6 +1,6 @@
 #include "probes/instruments/sampler/sampler.hpp"
 
-#include <cerrno>
+#include "probes/instruments/sampler/sleep.hpp"
 
 namespace instruments {
 namespace {
@@ -21,8 +21,7 @@ Interruption interruption_of(const ucontext_t& context) {
   // Between `push %rbp` and the move that follows it, the return address is one word further up.
   const auto* stack = reinterpret_cast<const std::uintptr_t*>(at.sp);
   at.return_address = stack[0] == at.frame ? stack[1] : stack[0];
-  // A call that the signal broke off has either failed or been wound back to start again.
-  at.asleep = is_system_call(at.pc) || (registers[REG_RAX] == -EINTR && is_system_call(at.pc - 2));
+  at.asleep = is_system_call(at.pc) || (ends_a_sleep(registers[REG_RAX]) && is_system_call(at.pc - 2));
   return at;
 }
 

@@ -1,6 +1,6 @@
 #include "probes/instruments/sampler/sampler.hpp"
 
-#include <cerrno>
+#include "probes/instruments/sampler/sleep.hpp"
 
 namespace instruments {
 
@@ -8,10 +8,9 @@ Interruption interruption_of(const ucontext_t& context) {
   constexpr std::uint32_t kSystemCall = 0xd4000001;
   const mcontext_t& registers = context.uc_mcontext;
   const auto* code = reinterpret_cast<const std::uint32_t*>(registers.pc);
-  // A call that the signal broke off has either failed or been wound back to start again.
-  const bool failed = static_cast<std::int64_t>(registers.regs[0]) == -EINTR && code[-1] == kSystemCall;
+  const bool woken = ends_a_sleep(static_cast<std::int64_t>(registers.regs[0])) && code[-1] == kSystemCall;
   return {registers.pc, registers.sp, registers.regs[29], registers.regs[30],
-          failed || code[0] == kSystemCall};
+          woken || code[0] == kSystemCall};
 }
 
 }  // namespace instruments

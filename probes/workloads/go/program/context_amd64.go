@@ -1,7 +1,5 @@
 package main
 
-import "syscall"
-
 // The kernel's ucontext, as far as it is read.
 type signalContext struct {
 	_      [15]uintptr
@@ -18,11 +16,11 @@ func isSystemCall(address uintptr) bool {
 }
 
 //go:nosplit
-func (c *signalContext) interruption(g *goroutine) (interruption, *goroutine) {
-	i := interruption{pc: c.pc, frame: c.bp, returnAddress: wordAt(c.sp), lowestFrame: c.sp}
+func (c *signalContext) interruption() interruption {
+	i := interruption{pc: c.pc, frame: c.bp, returnAddress: wordAt(c.sp), sp: c.sp}
 	if i.returnAddress == c.bp {
 		i.returnAddress = wordAt(c.sp + 8)
 	}
-	i.asleep = isSystemCall(c.pc) || (c.ax == -int64(syscall.EINTR) && isSystemCall(c.pc-2))
-	return i, g
+	i.asleep = isSystemCall(c.pc) || (endsASleep(c.ax) && isSystemCall(c.pc-2))
+	return i
 }

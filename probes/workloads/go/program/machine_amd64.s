@@ -55,13 +55,10 @@ turn:
 	RET
 
 // SI: the siginfo. DX: the context. The kernel restores every register afterwards.
-TEXT handler<>(SB), NOSPLIT, $24
-	MOVQ TLS, CX
-	MOVQ 0(CX)(TLS*1), AX
-	MOVQ AX, 0(SP)
+TEXT handler<>(SB), NOSPLIT, $16
 	MOVQ 24(SI), AX
-	MOVQ AX, 8(SP)
-	MOVQ DX, 16(SP)
+	MOVQ AX, 0(SP)
+	MOVQ DX, 8(SP)
 	CALL ·onTimer(SB)
 	RET
 

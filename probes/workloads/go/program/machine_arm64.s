@@ -39,11 +39,10 @@ turn:
 	RET
 
 // R1: the siginfo. R2: the context. The kernel restores every register afterwards.
-TEXT handler<>(SB), NOSPLIT, $32
-	MOVD g, 8(RSP)
+TEXT handler<>(SB), NOSPLIT, $16
 	MOVD 24(R1), R0
-	MOVD R0, 16(RSP)
-	MOVD R2, 24(RSP)
+	MOVD R0, 8(RSP)
+	MOVD R2, 16(RSP)
 	CALL ·onTimer(SB)
 	RET
 

@@ -1,10 +1,11 @@
 package main
 
-// The sampler of probes/instruments/sampler/sampler.cpp. Go's own profiler counts CPU time in kernel ticks, which is far
-// too coarse, so SIGPROF gets a handler that the runtime knows nothing of.
+// The sampler of probes/instruments/sampler/sampler.cpp, which has the reasons. Go's own profiler counts CPU time in
+// kernel ticks, which is far too coarse, so SIGPROF gets a handler that the runtime knows nothing of.
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -14,20 +15,15 @@ import (
 // handlers returns the addresses of the signal handler, which calls onTimer, and of its way back to the kernel.
 func handlers() (handler, restorer uintptr)
 
-// The starts of the runtime's g and m, which its own assembly has fixed since before Go 1.19.
-type goroutine struct {
-	stackLow, stackHigh uintptr
-	_                   [4]uintptr
-	thread              *struct{ g0 *goroutine }
-}
-
 type interruption struct {
-	pc, frame, returnAddress uintptr
-	lowestFrame              uintptr
-	asleep                   bool
+	pc, sp, frame, returnAddress uintptr
+	asleep                       bool
 }
 
-type sample struct{ batch, thread, pc, entry, asleep uint64 }
+type sample struct {
+	batch, thread, pc, top, asleep uint64
+	callers                        [24]uint32
+}
 
 const noBatch = ^uint64(0)
 
@@ -43,10 +39,28 @@ func pointerTo(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsaf
 //go:nosplit
 func wordAt(address uintptr) uintptr { return *(*uintptr)(pointerTo(address)) }
 
+//go:nosplit
+func endsASleep(result int64) bool {
+	return result == 0 || result == -int64(syscall.EINTR) || result == -int64(syscall.ETIMEDOUT)
+}
+
+//go:nosplit
+func isReadable(address uintptr, knownPage *uintptr) bool {
+	const leastPage = 4096
+	if address/leastPage != *knownPage {
+		_, _, problem := syscall.RawSyscall6(syscall.SYS_RT_SIGPROCMASK, ^uintptr(0), address, 0, 8, 0, 0)
+		if problem != syscall.EINVAL {
+			return false
+		}
+		*knownPage = address / leastPage
+	}
+	return true
+}
+
 // onTimer runs on the signal stack, where nothing may grow the stack, allocate or write a pointer.
 //
 //go:nosplit
-func onTimer(g *goroutine, thread uint64, context *signalContext) {
+func onTimer(thread uint64, context *signalContext) {
 	batch := atomic.LoadUint64(&currentBatch)
 	if batch == noBatch {
 		return
@@ -55,27 +69,35 @@ func onTimer(g *goroutine, thread uint64, context *signalContext) {
 	if slot >= uint64(len(samples)) {
 		return
 	}
-	i, g := context.interruption(g)
-	s := sample{batch: batch, thread: thread, pc: uint64(i.pc)}
+	i, s := context.interruption(), &samples[slot]
+	s.batch, s.thread, s.pc, s.top = batch, thread, uint64(i.pc), uint64(i.returnAddress)
 	if i.asleep {
 		s.asleep = 1
 	}
-	if g != nil && g.thread != nil && g == g.thread.g0 && i.lowestFrame >= g.stackLow && i.lowestFrame < g.stackHigh {
-		entry, floor := i.returnAddress, i.lowestFrame
-		for frame := i.frame; frame >= floor && frame+16 <= g.stackHigh && frame%8 == 0; frame = wordAt(frame) {
-			entry, floor = wordAt(frame+8), frame+16
+	frame, page, kept := i.frame, i.sp/4096, 0
+	for range s.callers {
+		if frame == 0 || frame%8 != 0 || !isReadable(frame, &page) || !isReadable(frame+8, &page) {
+			break
 		}
-		s.entry = uint64(entry)
+		if caller := wordAt(frame + 8); caller>>32 == 0 {
+			s.callers[kept] = uint32(caller)
+			kept++
+		}
+		frame = wordAt(frame)
 	}
-	samples[slot] = s
 }
 
 type timers struct {
-	ids     []uintptr
-	problem syscall.Errno
+	periodNs uint64
+	byThread map[int]uintptr
+	problem  syscall.Errno
 }
 
-func (t *timers) start(thread int, periodNs uint64) {
+// start does nothing for a thread that has its timer.
+func (t *timers) start(thread int) {
+	if _, found := t.byThread[thread]; found || t.periodNs == 0 {
+		return
+	}
 	const toThread, monotonic = 4, 1
 	event := struct {
 		value                  uint64
@@ -89,17 +111,34 @@ func (t *timers) start(thread int, periodNs uint64) {
 		t.problem = problem
 		return
 	}
-	period := syscall.NsecToTimespec(int64(periodNs))
+	period := syscall.NsecToTimespec(int64(t.periodNs))
 	schedule := [2]syscall.Timespec{period, period}
 	syscall.RawSyscall6(syscall.SYS_TIMER_SETTIME, uintptr(id), 0, uintptr(unsafe.Pointer(&schedule)), 0, 0, 0)
-	t.ids = append(t.ids, uintptr(id))
+	t.byThread[thread] = uintptr(id)
+}
+
+// startAll leaves out sysmon, which holds no P and would be hurried by a signal. The kernel lists threads as they
+// were started, and sysmon is the first after the main one.
+func (t *timers) startAll() {
+	folder, err := os.Open("/proc/self/task")
+	if err != nil {
+		t.problem = syscall.ENOENT
+		return
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	for index, name := range names {
+		if thread, _ := strconv.Atoi(name); index != 1 {
+			t.start(thread)
+		}
+	}
 }
 
 func (t *timers) stop() {
-	for _, id := range t.ids {
+	for thread, id := range t.byThread {
 		syscall.RawSyscall(syscall.SYS_TIMER_DELETE, id, 0, 0)
+		delete(t.byThread, thread)
 	}
-	t.ids = t.ids[:0]
 }
 
 func installHandler() {
@@ -110,28 +149,28 @@ func installHandler() {
 }
 
 func takeSamples(p plan, s seriesPlan, w workload) {
-	series := seriesPlan{rounds: 1, stretchTicks: s.warmUpTicks}
-	if s.rounds > 1 {
-		series.rounds = 4 * s.rounds
+	everyThread := number("sample_every_thread") != 0
+	series := seriesPlan{rounds: s.rounds, stretchTicks: s.warmUpTicks}
+	if least := number("sample_least_ticks"); least > series.stretchTicks {
+		series.stretchTicks = least
 	}
-	period, procs := number("sample_period_ns"), number("procs")
+	if s.rounds > 1 && !everyThread {
+		series.rounds *= 4
+	}
 	samples = make([]sample, number("most_samples"))
 	installHandler()
-	var running timers
-	if procs > 1 {
-		threads, _ := os.ReadDir("/proc/self/task")
-		for _, entry := range threads {
-			thread, _ := strconv.Atoi(entry.Name())
-			running.start(thread, period*((uint64(len(threads))+procs-1)/procs))
-		}
-	}
-	// With one P, only the thread that holds it is sampled: signals would wake the others onto its CPU.
-	sampled := 0
+	running := timers{periodNs: number("sample_period_ns"), byThread: map[int]uintptr{}}
+	known := 0 // how many threads there were, or which one held the P
 	begin := func(index int) {
-		if thread := syscall.Gettid(); procs == 1 && thread != sampled {
+		if everyThread {
+			if threads, _ := runtime.ThreadCreateProfile(nil); threads != known {
+				running.startAll()
+				known = threads
+			}
+		} else if thread := syscall.Gettid(); thread != known {
 			running.stop()
-			running.start(thread, period)
-			sampled = thread
+			running.start(thread)
+			known = thread
 		}
 		atomic.StoreUint64(&currentBatch, uint64(index))
 	}
@@ -139,14 +178,29 @@ func takeSamples(p plan, s seriesPlan, w workload) {
 	raw := runSeries(p, series, w, watcher{begin, end})
 	running.stop()
 
-	record := table("sample", "batch thread pc entry asleep")
-	for index, s := range samples {
-		if uint64(index) < atomic.LoadUint64(&sampleCount) {
-			record(s.batch, s.thread, s.pc, s.entry, s.asleep)
-		}
-	}
+	recordSamples()
 	raw.record("sampled", "sampled_stretch")
 	if running.problem != 0 {
 		recordNumber("sampler_error", uint64(running.problem))
+	}
+}
+
+func recordSamples() {
+	taken := samples
+	if count := atomic.LoadUint64(&sampleCount); count < uint64(len(taken)) {
+		taken = taken[:count]
+	}
+	record := table("sample", "batch thread pc top asleep")
+	for index := range taken {
+		s := &taken[index]
+		record(s.batch, s.thread, s.pc, s.top, s.asleep)
+	}
+	record = table("sample_caller", "sample address")
+	for index := range taken {
+		for _, caller := range &taken[index].callers {
+			if caller != 0 {
+				record(uint64(index), uint64(caller))
+			}
+		}
 	}
 }
