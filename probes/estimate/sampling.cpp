@@ -88,18 +88,19 @@ Reading SampledTime::part_of(const Figure& total, Phase phase, double unplaced, 
   if (samples.empty()) return Reading::unavailable(kNotQuiet);
   const results::Estimate whole = total.reading.estimate().value_or(results::Estimate{});
   const results::Estimate share = results::mean_estimate(samples);
-  if (!(share.low > 0)) {
-    return Reading::unresolved(phase == kIdle
-                                   ? "the threads used all of their CPUs' time, as far as could be told"
-                                   : "too few samples fell in the phase to tell it from zero");
-  }
   const double value = share.value * whole.value;
   const results::Estimate busy =
       busy_.empty() || phase == kIdle ? results::Estimate{1, 1, 1} : results::mean_estimate(busy_);
   const double by_chance = std::hypot(margin_of(share) * whole.value, margin_of(whole) * share.value,
                                       margin_of(busy) / busy.value * value);
-  const double margin =
-      std::hypot(by_chance, unplaced * whole.value, phase == kIdle ? 0 : policy::kSkidCycles * cycle);
+  const double skid = phase == kIdle ? 0 : policy::kSkidCycles * cycle;
+  // Where chance is the lesser error, a few samples say as much of a phase as many would.
+  if (!(share.low > 0 || (value > 0 && by_chance < skid))) {
+    return Reading::unresolved(phase == kIdle
+                                   ? "the threads used all of their CPUs' time, as far as could be told"
+                                   : "too few samples fell in the phase to tell it from zero");
+  }
+  const double margin = std::hypot(by_chance, unplaced * whole.value, skid);
   // A phase that runs takes some time, so the interval is a factor either way. For a long phase that is as
   // good as ±.
   const results::Estimate part{value, value * value / (value + margin), value + margin};

@@ -72,8 +72,9 @@ bool is_spinning(std::string_view function) {
 }
 
 bool is_primitive(std::string_view function) {
-  return starts_with_any(function, {"internal/runtime/atomic.", "runtime/internal/atomic.", "sync/atomic.",
-                                    "std::", "__gnu_cxx::"});
+  return starts_with_any(function,
+                         {"internal/runtime/atomic.", "runtime/internal/atomic.", "sync/atomic.",
+                          "std::", "__gnu_cxx::", "gmp::Atomic::", "gmp::GoAtomics::", "gmp::Relaxed::"});
 }
 
 std::span<const std::uint64_t> Borders::within(Phase phase, std::span<const std::uint64_t> stack) const {

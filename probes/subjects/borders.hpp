@@ -56,7 +56,7 @@ struct Borders {
 bool is_scenario(std::string_view function);
 // Whether it is the search of other Ps' queues, which a spinning thread makes.
 bool is_spinning(std::string_view function);
-// Whether it is one of the language's own atomics or containers. Inlined, that counts as its caller's own
+// Whether it is an atomic, or one of the language's containers. Inlined, that counts as its caller's own
 // code.
 bool is_primitive(std::string_view function);
 
