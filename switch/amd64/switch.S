@@ -20,10 +20,9 @@ FUNCTION gmp_mcall
   mov (%rbp), %rbx
   mov %rbx, G_SCHED+GOBUF_BP(%rdi)
   mov G_M(%rdi), %rbx
-  mov M_G0(%rbx), %rbx
-  cmp %rbx, %rdi
+  mov M_G0(%rbx), %r14
+  cmp %r14, %rdi
   je 1f
-  mov %rbx, %r14
   mov %r14, CURRENT_G
   mov G_SCHED+GOBUF_SP(%r14), %rsp
   .cfi_undefined %rip

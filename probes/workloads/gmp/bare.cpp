@@ -24,10 +24,9 @@ class Bare final : public GmpWorkload {
   void start() override { visits_to_g0 = 0; }
 
   [[gnu::aligned(64)]] void repeat(std::uint64_t rounds) override {
-    gmp::G* self = gmp::getg();
     // With one call in the loop, Zen 5 settles on anything from 10 to 15 cycles, differently in each process.
 #pragma GCC unroll 4
-    for (; rounds > 0; --rounds) gmp::mcall(self, come_straight_back);
+    for (; rounds > 0; --rounds) gmp::mcall(come_straight_back);
   }
 
   void check() override { expect(visits_to_g0 == rounds_done(), "every round went to g0"); }
