@@ -2,15 +2,29 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # single quotes hold jq programs; scripts/benchmark sets the variables
 
 part() {
-  measure usual.json --runtime=gmp,go,boost --go "$go" \
-    --scenario=bare,chan-pingpong,chan-buffered,yield,spawn,select,mutex,syscall,stack-growth
-  measure many.json --runtime=gmp,go --go "$go" --goroutines 10k \
-    --scenario=chan-pingpong,chan-buffered,yield,spawn,select,mutex
-  report 'totals | group_by([.goroutines == 10000, .scenario])[] | INDEX(.runtime) as $by
-    | "\(.[0].scenario), \(.[0].goroutines) goroutines, \(map("\(.runtime) \(.value | round) \(.status)") | join(", "))" as $what
-    | if $by.boost then $by.boost.value / $by.gmp.value | at_least("\($what): times as fast"; 3)
-      elif .[0].scenario | IN("chan-pingpong", "chan-buffered", "yield", "spawn")
-      then 100 * ($by.gmp.value / $by.go.value - 1) | fabs
-        | at_most("\($what): gap, %"; if $by.gmp.goroutines == 10000 then 25 else 15 end)
-      else $by.gmp.value / $by.go.value | shown("\($what): ratio") end' usual.json many.json
+  local both=('--runtime=gmp,go' --go "$go") any_size=chan-pingpong,yield,spawn,select,mutex
+  measure usual.json "${both[@]}" --scenario="$any_size,chan-buffered"
+  measure touching.json "${both[@]}" --scenario="$any_size,chan-buffered" --working-set 4KiB
+  measure many.json "${both[@]}" --scenario="$any_size" --goroutines 10k
+  measure others.json "${both[@]}" --scenario=syscall,netpoll,stack-growth
+  measure wakeup.json "${both[@]}" --scenario=wakeup,wakeup-ring
+  measure bare.json --runtime=gmp,boost --scenario=bare
+
+  # Each pair is one scenario's rows, by runtime.
+  local pairs='def pairs($metric): rows("total"; $metric) | map(select(.value)) | group_by(.scenario)[] | INDEX(.runtime);
+    def ratio: .gmp.value / .go.value;
+    def gap: 100 * (ratio - 1) | fabs;
+    def name($what): "\(.gmp.scenario)\($what), \(map("\(.runtime) \(.value | round) \(.status)") | join(", "))";
+    def within($what; $limit): name($what) as $name | gap | at_most("\($name): gap, %"; $limit);
+    def show($what): name($what) as $name | ratio | shown("\($name): ratio");'
+  report "$pairs"'(pairs("cycles") | within(""; 10)), (pairs("locked_ops") | within(", locked operations"; 1)),
+    (pairs("instructions") | show(", instructions"))' usual.json
+  report "$pairs"'pairs("cycles") | within(", 4 KiB"; 20)' touching.json
+  # These wait for a cache that other guests share, so the least disturbed workers are shown too.
+  report "$pairs"'pairs("cycles") | within(", 10,000 goroutines"; 20),
+    (map_values(.value = (.samples | min)) | show(", 10,000 goroutines, fastest worker"))' many.json
+  report "$pairs"'pairs("cycles") | show("")' others.json
+  report "$pairs"'pairs("p50_ns") | within(", p50 in ns"; 15)' wakeup.json
+  report "$pairs"'pairs("cycles") | name("") as $name | .boost.value / .gmp.value
+    | at_least("\($name): times as fast"; 3)' bare.json
 }
