@@ -28,7 +28,7 @@ struct Sample {
   Trail trail = Trail::none;
   Stack goroutine = {};
 
-  auto operator<=>(const Sample&) const = default;
+  auto operator<=>(const Sample&) const = default;  // NOLINT(modernize-use-nullptr): a fault of Clang 14
 };
 
 // Each sample stands for some CPU time.
