@@ -17,10 +17,9 @@ instruments::Clock clock_of(int cpu) {
   return instruments::calibrate_clock();
 }
 
-// Where the kernel or the clock steers the path, runs differ by about this much, however long each is.
 Budget budget_of(const Job& job, Budget budget) {
   constexpr double kWidestSteered = 0.1;
-  if (job.scenario->timing_dependent) budget.effort.widest_interval = kWidestSteered;
+  if (job.scenario->timing_dependent) budget.effort.widest_interval = policy::kWidestSteered;
   return budget;
 }
 

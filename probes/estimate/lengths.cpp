@@ -21,22 +21,29 @@ instruments::BatchPlan batch_plan(const instruments::Clock& clock, const Shape& 
   return {whole(batch * (stamped ? policy::kStampedBatchFactor : 1)),
           whole(ticks_of(policy::kChain, clock) / (clock.ticks_per_add * instruments::kAddsPerTurn)),
           whole(ticks_of(policy::kCheck, clock) / (clock.ticks_per_nop * instruments::kNopsPerTurn)),
-          whole(ticks_of(policy::kDither, clock) / clock.ticks_per_add)};
+          whole(ticks_of(policy::kDither, clock) / clock.ticks_per_add),
+          whole(batch / (clock.ticks_per_add * instruments::kAddsPerTurn))};
 }
 
 instruments::SeriesPlan series_plan(const instruments::Clock& clock, const Shape& shape, std::uint64_t rounds,
-                                    double ns) {
-  const double stretch = clock.ticks(shape.idles() ? policy::kIdlingStretchNs : policy::kStretchNs);
-  const double ticks = std::max(stretch, clock.ticks(ns));
-  const double gauge = ticks_of(policy::kChain, clock) + ticks_of(policy::kCheck, clock);
-  // Only a watch needs a control. A short worker needs just enough checks for the floor.
-  const double gauged = policy::kLeastGaugeShare * std::max(clock.ticks(policy::kStretchNs), clock.ticks(ns));
-  return {rounds, whole(clock.ticks(policy::kWarmUpNs)), whole(ticks), whole(stretch),
-          shape.waits ? 0 : whole(gauged / gauge)};
+                                    double watch_ns) {
+  const std::uint64_t stretch =
+      whole(clock.ticks(shape.idles() ? policy::kIdlingStretchNs : policy::kStretchNs));
+  instruments::SeriesPlan series{rounds, whole(clock.ticks(policy::kWarmUpNs)), stretch, stretch};
+  if (watch_ns == 0) return series;
+  series.ticks = whole(clock.ticks(watch_ns));
+  if (!shape.waits) {
+    const double scale = std::min(1.0, watch_ns / (policy::kWorkBlockNs + policy::kControlBlockNs));
+    series.work_block_ticks = whole(clock.ticks(scale * policy::kWorkBlockNs));
+    series.control_block_ticks = whole(clock.ticks(scale * policy::kControlBlockNs));
+  }
+  return series;
 }
 
 instruments::SeriesPlan stamped_series_plan(const instruments::Clock& clock, const Shape& shape) {
-  return series_plan(clock, shape, 0, clock.ns(ticks_of(policy::kStamped, clock)));
+  instruments::SeriesPlan series = series_plan(clock, shape, 0);
+  series.ticks = whole(ticks_of(policy::kStamped, clock));
+  return series;
 }
 
 }  // namespace probes

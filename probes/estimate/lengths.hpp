@@ -8,9 +8,9 @@ namespace probes {
 
 instruments::BatchPlan batch_plan(const instruments::Clock& clock, const Shape& shape, bool stamped = false);
 
-// A series of `ns`, or of one stretch if that is longer.
+// One stretch, or else a watch of that length.
 instruments::SeriesPlan series_plan(const instruments::Clock& clock, const Shape& shape, std::uint64_t rounds,
-                                    double ns = 0);
+                                    double watch_ns = 0);
 instruments::SeriesPlan stamped_series_plan(const instruments::Clock& clock, const Shape& shape);
 
 }  // namespace probes

@@ -24,7 +24,7 @@ Reading lr_save_reading(const Metric& metric, std::span<const LrLayout> layouts,
   const auto add = [&](std::vector<double>& medians, std::span<const TimedWorker> workers) {
     std::vector<double> costs;
     for (const TimedWorker& worker : workers) {
-      if (const auto cost = usual_cost(worker.series, conditions, metric.unit)) costs.push_back(*cost);
+      if (const auto cost = conditions.usual_cost(worker.series, metric.unit)) costs.push_back(*cost);
     }
     if (costs.size() >= 2) medians.push_back(results::median(costs));
     return costs.size() >= 2;

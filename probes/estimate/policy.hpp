@@ -24,8 +24,7 @@ struct Length {
 constexpr Length kBatch{15e3, 1000};
 // Other Ps fall asleep during a gauge, and waking them must be a small part of a batch.
 constexpr Length kBatchOfSeveralPs{2e6, 1000};
-// The chain is also the control that meets the machine's interruptions, so it gets a third of the time.
-constexpr Length kChain{7e3, 400};
+constexpr Length kChain{4e3, 400};
 constexpr Length kCheck{2e3, 200};
 constexpr Length kDither{50, 8};
 // Stamps slow the loop, and a batch must still hold many switches.
@@ -41,8 +40,11 @@ constexpr double kStretchNs = 4e6;
 constexpr Length kStamped{8e6, 800'000};
 // Where CPUs idle, only their idle time shows an intruder, and the kernel gives that in steps of 10 ms.
 constexpr double kIdlingStretchNs = 40e6;
-// Where batches are too long to give the gauges this share of the time, empty batches make it up.
-constexpr double kLeastGaugeShare = 0.2;
+// A watch turns from work to control after this long. Most interruptions come by the clock, so long blocks
+// each get their fair number, where short ones would get them by chance.
+constexpr double kWorkBlockNs = 60e6;
+// The control has no slow paths to find, and needs less time.
+constexpr double kControlBlockNs = 20e6;
 
 // ---- The core's speed
 
@@ -101,8 +103,8 @@ constexpr double kFloorHeadroom = 1.25;
 
 // The share of a stretch that others may take. Up to there the control accounts for it.
 constexpr double kMostIntrusion = 0.02;
-// Where threads sleep and wake, they also wait for each other, and that cannot be told from an intruder.
-constexpr double kMostIntrusionWhileWaking = 0.08;
+// /proc/stat rounds each CPU's idle time to this.
+constexpr double kIdleStepNs = 10e6;
 
 // ---- Estimates
 
@@ -171,14 +173,16 @@ struct Effort {
   std::chrono::nanoseconds latency_time = {};  // for a wake-up, whose p99.9 needs 2 s of events
 };
 // With stepping, this fits in 2 s. Two such intervals leave a gate at 1% room to pass.
-constexpr Effort kFullEffort{1350ms, 0.004, 3400ms};
+constexpr Effort kFullEffort{1550ms, 0.004, 3400ms};
 // A run of more jobs than kMostFullJobs is a survey, and trades precision for time.
 constexpr Effort kSurveyEffort{800ms, 0.02, 1s};
 constexpr std::size_t kMostFullJobs = 4;
+// Where the kernel or the clock steers the path, runs differ by several percent, however long each is.
+constexpr double kWidestSteered = 0.05;
 // Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
 constexpr int kMostExtension = 3;
 // The long watch's share of the time. The rest goes to fresh processes.
-constexpr double kWatchShare = 0.4;
+constexpr double kWatchShare = 0.45;
 // Stamps are so steady that one worker in this many is enough for them.
 constexpr std::size_t kTimedForEachStamped = 3;
 // A figure is `ok` with this many quiet workers or, where they are slow and few, half of them.

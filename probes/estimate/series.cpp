@@ -12,8 +12,6 @@
 namespace probes {
 namespace {
 
-constexpr double kIdleStepNs = 10e6;  // what most_idle_ns allows for the rounding of each CPU
-
 bool agrees(double chain, double usual) { return std::abs(chain - usual) <= policy::kChainAgreement * usual; }
 
 // The median sets interrupted chains aside, and the mean of the rest resolves below the counter's step.
@@ -34,40 +32,44 @@ bool is_near(double check, std::optional<double> floor) {
   return !floor || std::abs(check - *floor) <= policy::kQuietMargin * *floor;
 }
 
-}  // namespace
-
-// The CPUs' time is the process's, idle, or others'. Each of three accounts gives a least value of the last.
-double intrusion_of(const instruments::Stretch& stretch, std::uint64_t cpus) {
-  const double wall = std::max<double>(stretch.wall_ns, 1);
-  const double unused = wall * cpus - stretch.cpu_ns;
-  const double missed_awake = stretch.slept != 0 ? 0 : wall - stretch.cpu_ns;
-  const double not_idle = unused - stretch.most_idle_ns;
-  // The kernel often wakes a thread behind its waker while another CPU idles. So with several CPUs, waiting
-  // counts only as far as the idle time, as it was read, leaves room for others.
-  const double room = cpus > 1 ? not_idle + kIdleStepNs * cpus : unused;
-  const double waited_for = std::min<double>(stretch.waited_ns, room);
-  return std::max({0.0, missed_awake, waited_for, not_idle}) / wall;
+// The kernel's rounding hides less in this sum than in any one stretch.
+instruments::Stretch sum_of_sleepers(std::span<const instruments::Stretch> stretches) {
+  instruments::Stretch sum{.slept = 1};
+  for (const instruments::Stretch& stretch : stretches) {
+    if (stretch.slept == 0) continue;
+    sum.wall_ns += stretch.wall_ns;
+    sum.cpu_ns += stretch.cpu_ns;
+    sum.idle_ns += stretch.idle_ns;
+  }
+  return sum;
 }
 
+}  // namespace
+
+// The CPUs' time is the process's own, idle, or others'. A thread that never slept left its CPU no idle time.
+// How long threads waited to run would say nothing, since they also wait for each other.
 bool is_intruded(const instruments::Stretch& stretch, std::uint64_t cpus) {
-  const bool waking = stretch.slept != 0 || cpus > 1;
-  return intrusion_of(stretch, cpus) > (waking ? policy::kMostIntrusionWhileWaking : policy::kMostIntrusion);
+  const double wall = stretch.wall_ns;
+  const double most_idle = stretch.idle_ns + policy::kIdleStepNs * cpus;
+  return (stretch.slept == 0 && wall - stretch.cpu_ns > policy::kMostIntrusion * wall) ||
+         wall * cpus - stretch.cpu_ns - most_idle > policy::kMostIntrusion * wall;
 }
 
 Series::Series(const instruments::RawSeries& raw, const instruments::BatchPlan& plan,
                const instruments::Clock& clock, std::uint64_t cpus) {
+  const bool sleepers_intruded = is_intruded(sum_of_sleepers(raw.stretches), cpus);
   std::size_t first = 0;
   for (const instruments::Stretch& stretch : raw.stretches) {
     if (stretch.batches == 0 || stretch.batches > raw.batches.size() - first) break;
     const auto batches = std::span(raw.batches).subspan(first, stretch.batches);
-    const bool has_work = batches.front().work != 0 || batches.front().units != 0;
-    Usage usage{.intruded = is_intruded(stretch, cpus)};
+    const bool has_work = stretch.is_control == 0;
+    Usage usage{.intruded = is_intruded(stretch, cpus) || (stretch.slept != 0 && sleepers_intruded)};
     for (Entry& entry : entries_of(batches, plan)) {
       entry.row += first;
       entry.intruded = usage.intruded;
       usage.wall_ns += clock.ns(entry.ticks);
       usage.units += entry.units;
-      (has_work ? entries_ : spare_).push_back(entry);
+      (has_work ? entries_ : control_).push_back(entry);
     }
     // Between batches the timing thread runs the gauges, which are no part of the work.
     usage.cpu_ns = stretch.cpu_ns - (stretch.wall_ns - usage.wall_ns);
@@ -130,6 +132,17 @@ std::vector<Series::Entry> Filter::usual(std::span<const Series::Entry> entries)
   std::ranges::nth_element(quiet, quiet.begin() + cut, {}, cost);
   std::ranges::nth_element(quiet.begin() + cut, quiet.end() - cut, quiet.end(), {}, cost);
   return {quiet.begin() + cut, quiet.end() - cut};
+}
+
+std::optional<double> Filter::usual_cost(std::span<const Series::Entry> entries, results::Unit unit,
+                                         const instruments::Clock& clock) const {
+  double cost = 0;
+  double units = 0;
+  for (const Series::Entry& entry : usual(entries)) {
+    cost += entry.in(unit, entry.ticks, clock);
+    units += entry.units;
+  }
+  return units > 0 ? std::optional(cost / units) : std::nullopt;
 }
 
 }  // namespace probes

@@ -10,8 +10,7 @@
 
 namespace probes {
 
-// The least time that something else had the process's CPUs, as a share of the stretch.
-double intrusion_of(const instruments::Stretch& stretch, std::uint64_t cpus);
+// Whether something else had the process's CPUs for more of the stretch than the policy allows.
 bool is_intruded(const instruments::Stretch& stretch, std::uint64_t cpus);
 
 class Series {
@@ -47,8 +46,8 @@ class Series {
          const instruments::Clock& clock, std::uint64_t cpus);
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  // Gauges with no work between them.
-  [[nodiscard]] const std::vector<Entry>& spare() const { return spare_; }
+  // Batches whose one unit of work is a chain of adds.
+  [[nodiscard]] const std::vector<Entry>& control() const { return control_; }
   [[nodiscard]] const std::vector<Usage>& usage() const { return usage_; }
   // Those whose own chain was undisturbed, which alone may set the floor.
   [[nodiscard]] const std::vector<double>& checks() const { return sure_checks_; }
@@ -58,7 +57,7 @@ class Series {
                                 const instruments::BatchPlan& plan);
 
   std::vector<Entry> entries_;
-  std::vector<Entry> spare_;
+  std::vector<Entry> control_;
   std::vector<Usage> usage_;
   std::vector<double> sure_checks_;
 };
@@ -73,6 +72,9 @@ struct Filter {
 
   // The quiet ones among these, less the dearest and the cheapest. None if too few were quiet.
   [[nodiscard]] std::vector<Series::Entry> usual(std::span<const Series::Entry> entries) const;
+  // What a unit costs in those.
+  [[nodiscard]] std::optional<double> usual_cost(std::span<const Series::Entry> entries, results::Unit unit,
+                                                 const instruments::Clock& clock) const;
 };
 
 }  // namespace probes

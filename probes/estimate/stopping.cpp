@@ -35,7 +35,7 @@ Turn next_turn(const Budget& budget, const Spent& spent, bool has_stamps,
 
 std::chrono::nanoseconds watch_length(const Budget& budget, const Spent& spent) {
   const auto share = std::max(budget.least_time(), spent.time) * policy::kWatchShare;
-  const auto left = std::max(budget.max_time - spent.time, std::chrono::nanoseconds(0));
+  const auto left = std::max(budget.max_time - spent.time, std::chrono::nanoseconds(1));
   return std::min(std::chrono::duration_cast<std::chrono::nanoseconds>(share), left);
 }
 

@@ -20,7 +20,7 @@ std::vector<TimeMetrics> metrics_of(const Shape& shape) {
 }  // namespace
 
 Conditions Timings::conditions(std::optional<double> floor) const {
-  return {clock, {true, shape.is_checked() ? std::optional(floor.value_or(0)) : std::nullopt}, !shape.waits};
+  return {clock, {true, shape.is_checked() ? std::optional(floor.value_or(0)) : std::nullopt}, shape.waits};
 }
 
 Standing Timings::standing(std::optional<double> floor) const {

@@ -23,12 +23,12 @@ struct TimedWorker {
 struct Conditions {
   instruments::Clock clock;
   Filter filter;
-  // Whether the chains stand for what interruptions add to the work. They add nothing to a wait.
-  bool has_control = true;
-};
+  bool waits = false;
 
-// A worker's usual cost of one unit. Nothing if too little of it was quiet.
-std::optional<double> usual_cost(const Series& series, const Conditions& conditions, results::Unit unit);
+  [[nodiscard]] std::optional<double> usual_cost(const Series& series, results::Unit unit) const {
+    return filter.usual_cost(series.entries(), unit, clock);
+  }
+};
 
 struct Total {
   results::Estimate mean;
@@ -47,7 +47,7 @@ struct Total {
   [[nodiscard]] Reading reading(const Metric& metric) const;
 };
 
-// If fewer than two workers were quiet, it is taken from all that was seen, and is not quiet.
+// If fewer than two workers were quiet, it is the usual cost in all that was seen, and is not quiet.
 Total total_of(std::span<const TimedWorker> workers, const Conditions& conditions, results::Unit unit);
 
 // For each worker whose CPUs were its own, how much of them it used.

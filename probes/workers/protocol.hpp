@@ -48,7 +48,8 @@ inline const Table<instruments::BatchPlan> kBatchPlan{
     {{"batch_ticks", &instruments::BatchPlan::batch_ticks},
      {"chain_turns", &instruments::BatchPlan::chain_turns},
      {"check_turns", &instruments::BatchPlan::check_turns},
-     {"dither_turns", &instruments::BatchPlan::dither_turns}}};
+     {"dither_turns", &instruments::BatchPlan::dither_turns},
+     {"control_turns", &instruments::BatchPlan::control_turns}}};
 
 inline const Table<instruments::SeriesPlan> kSeriesPlan{
     "series",
@@ -56,7 +57,8 @@ inline const Table<instruments::SeriesPlan> kSeriesPlan{
      {"warm_up_ticks", &instruments::SeriesPlan::warm_up_ticks},
      {"ticks", &instruments::SeriesPlan::ticks},
      {"stretch_ticks", &instruments::SeriesPlan::stretch_ticks},
-     {"least_gauges", &instruments::SeriesPlan::least_gauges}}};
+     {"work_block_ticks", &instruments::SeriesPlan::work_block_ticks},
+     {"control_block_ticks", &instruments::SeriesPlan::control_block_ticks}}};
 
 // No worker sees this. gmpbench notes it down beside a timed worker's output.
 struct Role {
@@ -79,10 +81,10 @@ inline Table<instruments::Stretch> stretches_named(std::string_view name) {
   using instruments::Stretch;
   return {name,
           {{"batches", &Stretch::batches},
+           {"is_control", &Stretch::is_control},
            {"wall_ns", &Stretch::wall_ns},
            {"cpu_ns", &Stretch::cpu_ns},
-           {"waited_ns", &Stretch::waited_ns},
-           {"most_idle_ns", &Stretch::most_idle_ns},
+           {"idle_ns", &Stretch::idle_ns},
            {"slept", &Stretch::slept}}};
 }
 

@@ -91,7 +91,7 @@ void work(const Request& request) {
     const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
     const instruments::SeriesPlan series = request.series_plan(workload);
     const instruments::SeriesPlan warm_up{.rounds = series.rounds, .stretch_ticks = series.warm_up_ticks};
-    SpanWatcher watcher(most_batches(plan, series) + most_batches(plan, warm_up) + series.least_gauges,
+    SpanWatcher watcher(std::max(most_batches(plan, series), most_batches(plan, warm_up)),
                         request.number("known_answer") != 0);
     if (series.rounds > 1) run_series(plan, warm_up, workload, watcher);
     const instruments::RawSeries raw = run_series(plan, series, workload, watcher);

@@ -68,7 +68,9 @@ TEST(LrSave, RunsItsVariantsOnArm64) {
   ASSERT_EQ(layouts.size(), 4U);
   for (const LrLayout& layout : layouts) {
     EXPECT_EQ(layout.with.size(), layout.without.size());
-    EXPECT_TRUE(usual_cost(layout.without.at(0).series, {bench.clock, {}}, results::Unit::ns).has_value());
+    EXPECT_TRUE(Filter()
+                    .usual_cost(layout.without.at(0).series.entries(), results::Unit::ns, bench.clock)
+                    .has_value());
   }
 }
 

@@ -40,34 +40,20 @@ std::uint64_t cpu_ns_of(const std::vector<pid_t>& threads) {
   return sum;
 }
 
-std::uint64_t waited_ns_of(const std::vector<pid_t>& threads) {
-  std::uint64_t sum = 0;
-  for (const pid_t thread : threads) {
-    std::uint64_t ran = 0;
-    std::uint64_t waited = 0;
-    std::ifstream("/proc/self/task/" + std::to_string(thread) + "/schedstat") >> ran >> waited;
-    sum += waited;
-  }
-  return sum;
-}
-
-// Nothing if one of the CPUs is not listed, as in a container with its own /proc/stat.
-std::optional<std::uint64_t> idle_ticks() {
+std::uint64_t idle_ticks() {
   std::ifstream stat("/proc/stat");
   std::string line;
   std::getline(stat, line);  // the sum over all CPUs
   std::uint64_t sum = 0;
-  std::size_t found = 0;
+
   int cpu = 0;
   unsigned long idle = 0;
   unsigned long in_io = 0;
   while (std::getline(stat, line) &&
          std::sscanf(line.c_str(), "cpu%d %*u %*u %*u %lu %lu", &cpu, &idle, &in_io) == 3) {
-    if (std::ranges::count(covered_cpus, cpu) == 0) continue;
-    sum += idle + in_io;
-    ++found;
+    if (std::ranges::count(covered_cpus, cpu) != 0) sum += idle + in_io;
   }
-  return found == covered_cpus.size() ? std::optional(sum) : std::nullopt;
+  return sum;
 }
 
 std::uint64_t sleeps() {
@@ -86,7 +72,7 @@ void Accounts::cover(std::vector<int> cpus) { covered_cpus = std::move(cpus); }
 Accounts::Accounts()
     : threads_(all_threads()),
       idle_ticks_(idle_ticks()),
-      waited_ns_(waited_ns_of(threads_)),
+
       thread_(gettid()),
       sleeps_(sleeps()),
       cpu_ns_(cpu_ns_of(threads_)),
@@ -99,14 +85,11 @@ Stretch Accounts::close() const {
   stretch.slept = gettid() != thread_ || sleeps() != sleeps_ ? 1 : 0;
 
   std::vector<pid_t> threads = all_threads();
-  stretch.waited_ns = rise(waited_ns_, waited_ns_of(threads));
+
   std::erase_if(threads, [&](pid_t thread) { return std::ranges::count(threads_, thread) != 0; });
   stretch.cpu_ns += cpu_ns_of(threads);
 
-  const std::optional<std::uint64_t> idle = idle_ticks();
-  const std::uint64_t tick_ns = 1'000'000'000 / sysconf(_SC_CLK_TCK);
-  stretch.most_idle_ns = idle && idle_ticks_ ? (rise(*idle_ticks_, *idle) + covered_cpus.size()) * tick_ns
-                                             : stretch.wall_ns * covered_cpus.size();
+  stretch.idle_ns = rise(idle_ticks_, idle_ticks()) * (1'000'000'000 / sysconf(_SC_CLK_TCK));
   return stretch;
 }
 

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <optional>
+
 #include <vector>
 
 namespace instruments {
@@ -12,11 +12,11 @@ namespace instruments {
 // A stretch of time, and what was done in it.
 struct Stretch {
   std::uint64_t batches = 0;
+  std::uint64_t is_control = 0;
   std::uint64_t wall_ns = 0;
-  std::uint64_t cpu_ns = 0;        // of all the process's threads, less what a hypervisor took
-  std::uint64_t waited_ns = 0;     // by those threads, ready to run but not running
-  std::uint64_t most_idle_ns = 0;  // of all its CPUs; a bound, since the kernel rounds it
-  std::uint64_t slept = 0;         // 0 if one thread ran it all and never slept
+  std::uint64_t cpu_ns = 0;   // of all the process's threads, less what a hypervisor took
+  std::uint64_t idle_ns = 0;  // of all its CPUs, coarsely; 0 if the kernel does not say
+  std::uint64_t slept = 0;    // 0 if one thread ran it all and never slept
 };
 
 // Opens the accounts of a stretch.
@@ -31,8 +31,8 @@ class Accounts {
  private:
   // In the order of reading: the cheap ones last, so that the dear ones are no part of the stretch.
   std::vector<pid_t> threads_;
-  std::optional<std::uint64_t> idle_ticks_;
-  std::uint64_t waited_ns_;
+  std::uint64_t idle_ticks_;
+
   pid_t thread_;
   std::uint64_t sleeps_;
   std::uint64_t cpu_ns_;

@@ -17,7 +17,8 @@ struct BatchPlan {
   std::uint64_t batch_ticks = 0;  // about how long a batch should last
   std::uint64_t chain_turns = 0;
   std::uint64_t check_turns = 0;
-  std::uint64_t dither_turns = 0;  // a delay that spans a few steps of the counter
+  std::uint64_t dither_turns = 0;   // a delay that spans a few steps of the counter
+  std::uint64_t control_turns = 0;  // of a chain as long as a batch
 };
 
 struct SeriesPlan {
@@ -25,7 +26,9 @@ struct SeriesPlan {
   std::uint64_t warm_up_ticks = 0;
   std::uint64_t ticks = 0;
   std::uint64_t stretch_ticks = 0;
-  std::uint64_t least_gauges = 0;  // made up with batches of no work, where real ones are too few
+  // If these are set, blocks of work take turns with blocks of control, whose batches are chains of adds.
+  std::uint64_t work_block_ticks = 0;
+  std::uint64_t control_block_ticks = 0;
 };
 
 // All in ticks but `units`. The gauge comes before the work, so a stretch ends with a batch that has no work.
@@ -42,6 +45,9 @@ struct RawSeries {
   std::vector<Batch> batches;
   std::vector<Stretch> stretches;
 };
+
+// In place of a number of rounds.
+constexpr std::uint64_t kControl = 0;
 
 struct NoWatcher {
   void begin(std::size_t /*index*/) {}
@@ -98,7 +104,13 @@ std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64
     }
     // Were the loop's length a multiple of the counter's step, every batch would round the same way.
     Machine::delay(1 + random() % plan.dither_turns);
-    if (rounds == 0) continue;
+    if (rounds == kControl) {
+      const std::uint64_t start = Machine::ticks();
+      Machine::chain(plan.control_turns);
+      batch.work = Machine::ticks() - start;
+      batch.units = 1;
+      continue;
+    }
     const std::uint64_t units = work.units();
     watcher.begin(index);
     const std::uint64_t start = Machine::ticks();
@@ -110,28 +122,38 @@ std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64
 }
 
 constexpr std::size_t most_batches(const BatchPlan& plan, const SeriesPlan& series) {
-  return most_batches(plan, series.ticks + series.stretch_ticks);
+  return most_batches(
+      plan, series.ticks + series.work_block_ticks + series.control_block_ticks + 2 * series.stretch_ticks);
 }
 
 // Runs stretches of batches for `series.ticks`, and takes the kernel's accounts of each.
 template <typename Machine = Hardware, typename Ledger = Accounts, typename Work, typename Watcher>
 RawSeries run_series(const BatchPlan& plan, const SeriesPlan& series, Work& work, Watcher& watcher) {
   // Filled now, so that no page fault comes between batches.
-  const std::size_t most = most_batches(plan, series);
-  RawSeries raw{std::vector<Batch>(std::max<std::size_t>(most, series.least_gauges)), {}};
+  RawSeries raw{std::vector<Batch>(most_batches(plan, series)), {}};
   std::size_t used = 0;
-  const auto run_stretch = [&](std::uint64_t rounds, std::uint64_t ticks, std::size_t room) {
-    const Ledger accounts;
-    const std::size_t count =
-        run_batches<Machine>(plan, rounds, ticks, work, watcher, std::span(raw.batches).first(room), used);
-    raw.stretches.emplace_back(accounts.close()).batches = count;
-    used += count;
+  const auto has_room = [&] { return used + 3 <= raw.batches.size(); };
+  const auto run_block = [&](std::uint64_t rounds, std::uint64_t ticks) {
+    for (const std::uint64_t began = Machine::ticks(); has_room();) {
+      const Ledger accounts;
+      const std::size_t count = run_batches<Machine>(plan, rounds, std::min(ticks, series.stretch_ticks),
+                                                     work, watcher, raw.batches, used);
+      Stretch& stretch = raw.stretches.emplace_back(accounts.close());
+      stretch.batches = count;
+      stretch.is_control = rounds == kControl ? 1 : 0;
+      used += count;
+      if (Machine::ticks() - began >= ticks) break;
+    }
   };
-  const std::uint64_t began = Machine::ticks();
-  do {
-    run_stretch(series.rounds, series.stretch_ticks, most);
-  } while (Machine::ticks() - began < series.ticks && used + 3 <= most);
-  while (used < series.least_gauges) run_stretch(0, series.stretch_ticks, series.least_gauges);
+  if (series.control_block_ticks == 0) {
+    run_block(series.rounds, std::max(series.ticks, series.stretch_ticks));
+  } else {
+    const std::uint64_t began = Machine::ticks();
+    do {
+      run_block(series.rounds, series.work_block_ticks);
+      run_block(kControl, series.control_block_ticks);
+    } while (has_room() && Machine::ticks() - began + series.work_block_ticks < series.ticks);
+  }
   raw.batches.resize(used);
   return raw;
 }

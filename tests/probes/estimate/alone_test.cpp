@@ -62,7 +62,7 @@ std::vector<StampedWorker> workers_of(const instruments::Clock& clock, const Sta
     instruments::SeriesPlan plan = stamped_series_plan(clock, {});
     plan.rounds = batch_plan(clock, {}).batch_ticks / model.period_ns;
     Series series = Simulated::series(clock, plan, work, work);
-    work.batches.resize(work.batches.size() + series.spare().size() + 2);
+
     workers.push_back({std::move(series), work.batches});
   }
   return workers;

@@ -62,7 +62,7 @@ struct Simulated {
     [[nodiscard]] instruments::Stretch close() const {
       const auto wall = static_cast<std::uint64_t>(now - opened);
       const auto waited = static_cast<std::uint64_t>(taken - taken_before);
-      return {.wall_ns = wall, .cpu_ns = wall - waited, .waited_ns = waited, .most_idle_ns = 10'000'000};
+      return {.wall_ns = wall, .cpu_ns = wall - waited};
     }
     double opened = now;
     double taken_before = taken;

@@ -119,23 +119,32 @@ TEST(CpuTime, LeavesOutTheGauges) {
 }
 
 // In milliseconds.
-bool intruded(double wall, double cpu, double waited, double idle, bool slept, std::uint64_t cpus) {
+instruments::Stretch stretch_of(double wall, double cpu, double idle, bool slept) {
   const auto ns = [](double ms) { return static_cast<std::uint64_t>(ms * 1e6); };
-  return is_intruded({1, ns(wall), ns(cpu), ns(waited), ns(idle + 10.0 * cpus), slept}, cpus);
+  return {.batches = 2, .wall_ns = ns(wall), .cpu_ns = ns(cpu), .idle_ns = ns(idle), .slept = slept};
 }
 
 TEST(Accounts, TellAnIntruderFromTheJobsOwnWaits) {
-  EXPECT_FALSE(intruded(4, 4, 0.02, 0, false, 1));  // sysmon had a moment
-  EXPECT_TRUE(intruded(4, 3.5, 0, 0, false, 1));    // the hypervisor had one
-  EXPECT_FALSE(intruded(4, 3, 0, 1, true, 1));      // the workload slept
-  EXPECT_FALSE(intruded(4, 4, 2, 0, true, 1));      // two threads waited for each other
-  EXPECT_TRUE(intruded(8, 4, 6, 0, true, 1));       // and for a hog
-  EXPECT_FALSE(intruded(40, 0.4, 0, 40, true, 1));  // a sleeper on an idle CPU
-  EXPECT_TRUE(intruded(40, 0.4, 0, 0, true, 1));    // and on a hog's, which it never has to wait for
-  EXPECT_FALSE(intruded(40, 42, 0.5, 30, true, 2));
-  EXPECT_TRUE(intruded(40, 42, 0.5, 0, true, 2));   // a hog on the idle P's CPU
-  EXPECT_FALSE(intruded(40, 42, 33, 38, true, 2));  // threads queued on one CPU while the other idled
-  EXPECT_TRUE(intruded(40, 42, 33, 28, true, 2));   // and another program had a share
+  EXPECT_FALSE(is_intruded(stretch_of(4, 3.99, 0, false), 1));
+  EXPECT_TRUE(is_intruded(stretch_of(4, 3.5, 0, false), 1));  // the hypervisor had a moment
+  EXPECT_FALSE(
+      is_intruded(stretch_of(4, 3, 0, true), 1));  // the workload slept, and the idle time was rounded away
+  EXPECT_FALSE(is_intruded(stretch_of(40, 0.4, 30, true), 1));  // a sleeper on an idle CPU
+  EXPECT_TRUE(
+      is_intruded(stretch_of(40, 0.4, 0, true), 1));  // and on a hog's, which it never has to wait for
+  EXPECT_FALSE(is_intruded(stretch_of(40, 42, 30, true), 2));
+  EXPECT_TRUE(is_intruded(stretch_of(40, 42, 0, true), 2));  // a hog on the idle P's CPU
+}
+
+TEST(Accounts, ShowOverManyStretchesWhatTheRoundingHidesInOne) {
+  const auto intruded = [](std::size_t count, double cpu) {
+    const instruments::RawSeries raw{std::vector<instruments::Batch>(2 * count, {100, 1000, 10, 5000, 5}),
+                                     std::vector(count, stretch_of(4, cpu, 0, true))};
+    return Series(raw, {1, 1, 1, 1}, {1e9}, 1).entries().front().intruded;
+  };
+  EXPECT_FALSE(intruded(1, 3.6));
+  EXPECT_TRUE(intruded(100, 3.6));
+  EXPECT_FALSE(intruded(100, 3.99));
 }
 
 TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {

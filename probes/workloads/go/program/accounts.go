@@ -11,12 +11,12 @@ import (
 	"unsafe"
 )
 
-type stretch struct{ batches, wallNs, cpuNs, waitedNs, mostIdleNs, slept uint64 }
+type stretch struct{ batches, isControl, wallNs, cpuNs, idleNs, slept uint64 }
 
-const stretchColumns = "batches wall_ns cpu_ns waited_ns most_idle_ns slept"
+const stretchColumns = "batches is_control wall_ns cpu_ns idle_ns slept"
 
 func (s stretch) row() []uint64 {
-	return []uint64{s.batches, s.wallNs, s.cpuNs, s.waitedNs, s.mostIdleNs, s.slept}
+	return []uint64{s.batches, s.isControl, s.wallNs, s.cpuNs, s.idleNs, s.slept}
 }
 
 var fileBuffer [1 << 17]byte // for the CPUs' lines of /proc/stat, on the largest machines
@@ -70,24 +70,14 @@ func cpuNsOf(threads ...int) (sum uint64) {
 	return sum
 }
 
-func waitedNsOf(threads []int) (sum uint64) {
-	for _, thread := range threads {
-		sum += field(readRaw(syscall.SYS_READ, "/proc/self/task/"+strconv.Itoa(thread)+"/schedstat"), 1)
-	}
-	return sum
-}
-
-func idleTicks(cpus []string) (sum uint64, known bool) {
+func idleTicks(cpus []string) (sum uint64) {
 	stat := readRaw(syscall.SYS_READ, "/proc/stat")
 	for _, cpu := range cpus {
-		_, rest, found := bytes.Cut(stat, []byte("\ncpu"+cpu+" "))
-		if !found {
-			return 0, false
-		}
+		_, rest, _ := bytes.Cut(stat, []byte("\ncpu"+cpu+" "))
 		line, _, _ := bytes.Cut(rest, []byte("\n"))
 		sum += field(line, 3) + field(line, 4)
 	}
-	return sum, true
+	return sum
 }
 
 func sleeps() int64 {
@@ -107,18 +97,16 @@ func rise(before, after uint64) uint64 {
 const monotonicRaw = 4
 
 type accounts struct {
-	cpus                               []string
-	threads                            []int
-	idleTicks, waitedNs, cpuNs, wallNs uint64
-	idleKnown                          bool
-	thread                             int
-	sleeps                             int64
+	cpus                     []string
+	threads                  []int
+	idleTicks, cpuNs, wallNs uint64
+	thread                   int
+	sleeps                   int64
 }
 
 func openAccounts() (a accounts) {
 	a.cpus, a.threads = strings.Split(arguments["cpus"], ","), allThreads()
-	a.idleTicks, a.idleKnown = idleTicks(a.cpus)
-	a.waitedNs = waitedNsOf(a.threads)
+	a.idleTicks = idleTicks(a.cpus)
 	a.thread, a.sleeps = syscall.Gettid(), sleeps()
 	a.cpuNs = cpuNsOf(a.threads...)
 	a.wallNs = nsOf(monotonicRaw)
@@ -132,15 +120,11 @@ func (a accounts) close() (s stretch) {
 		s.slept = 1
 	}
 	threads := allThreads()
-	s.waitedNs = rise(a.waitedNs, waitedNsOf(threads))
 	// The kernel lists threads from the oldest, and none of this program's ends.
 	if len(threads) > len(a.threads) {
 		s.cpuNs += cpuNsOf(threads[len(a.threads):]...)
 	}
 	const tickNs = 10_000_000 // USER_HZ is 100 on amd64 and arm64
-	s.mostIdleNs = s.wallNs * uint64(len(a.cpus))
-	if idle, known := idleTicks(a.cpus); known && a.idleKnown {
-		s.mostIdleNs = (rise(a.idleTicks, idle) + uint64(len(a.cpus))) * tickNs
-	}
+	s.idleNs = rise(a.idleTicks, idleTicks(a.cpus)) * tickNs
 	return s
 }

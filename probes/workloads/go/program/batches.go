@@ -9,9 +9,12 @@ func chain(turns uint64)
 func check(turns uint64)
 func delay(turns uint64)
 
-type plan struct{ batchTicks, chainTurns, checkTurns, ditherTurns uint64 }
+type plan struct{ batchTicks, chainTurns, checkTurns, ditherTurns, controlTurns uint64 }
 
-type seriesPlan struct{ rounds, warmUpTicks, ticks, stretchTicks, leastGauges uint64 }
+type seriesPlan struct{ rounds, warmUpTicks, ticks, stretchTicks, workBlockTicks, controlBlockTicks uint64 }
+
+// In place of a number of rounds.
+const control = 0
 
 type batch struct{ check, chain, empty, work, units uint64 }
 
@@ -28,8 +31,9 @@ type watcher struct {
 
 // plans reads both plans, and finds the rounds of a batch unless they are given.
 func plans(w workload) (plan, seriesPlan) {
-	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns")}
-	s := seriesPlan{number("rounds"), number("warm_up_ticks"), number("ticks"), number("stretch_ticks"), number("least_gauges")}
+	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns"), number("control_turns")}
+	s := seriesPlan{number("rounds"), number("warm_up_ticks"), number("ticks"), number("stretch_ticks"),
+		number("work_block_ticks"), number("control_block_ticks")}
 	if s.rounds == 0 {
 		s.rounds = roundsLasting(p.batchTicks, w)
 	}
@@ -59,7 +63,9 @@ func roundsLasting(length uint64, w workload) uint64 {
 	}
 }
 
-func mostBatches(p plan, s seriesPlan) int { return int(2*(s.ticks+s.stretchTicks)/p.batchTicks + 3) }
+func mostBatches(p plan, s seriesPlan) int {
+	return int(2*(s.ticks+s.workBlockTicks+s.controlBlockTicks+2*s.stretchTicks)/p.batchTicks + 3)
+}
 
 func runBatches(p plan, rounds, length uint64, w workload, around watcher, room []batch, first int) int {
 	began := ticks()
@@ -79,7 +85,11 @@ func runBatches(p plan, rounds, length uint64, w workload, around watcher, room 
 		}
 		random = random*6364136223846793005 + 1
 		delay(1 + random>>33%p.ditherTurns)
-		if rounds == 0 {
+		// No call in here has a prologue, at which other goroutines could be given a turn.
+		if rounds == control {
+			start := ticks()
+			chain(p.controlTurns)
+			b.work, b.units = ticks()-start, 1
 			continue
 		}
 		units := w.units()
@@ -93,26 +103,36 @@ func runBatches(p plan, rounds, length uint64, w workload, around watcher, room 
 }
 
 func runSeries(p plan, s seriesPlan, w workload, around watcher) (raw rawSeries) {
-	most, leastGauges := mostBatches(p, s), int(s.leastGauges)
-	raw.batches = make([]batch, most+leastGauges)
+	raw.batches = make([]batch, mostBatches(p, s))
 	for index := range raw.batches {
 		raw.batches[index].units = 1
 	}
 	used := 0
-	runStretch := func(rounds uint64, room int) {
-		opened := openAccounts()
-		count := runBatches(p, rounds, s.stretchTicks, w, around, raw.batches[:room], used)
-		closed := opened.close()
-		closed.batches = uint64(count)
-		raw.stretches = append(raw.stretches, closed)
-		used += count
+	hasRoom := func() bool { return used+3 <= len(raw.batches) }
+	runBlock := func(rounds, length uint64) {
+		stretchTicks := s.stretchTicks
+		if s.controlBlockTicks != 0 && length < stretchTicks {
+			stretchTicks = length
+		}
+		for began, over := ticks(), false; hasRoom() && !over; over = ticks()-began >= length {
+			opened := openAccounts()
+			count := runBatches(p, rounds, stretchTicks, w, around, raw.batches, used)
+			closed := opened.close()
+			closed.batches = uint64(count)
+			if rounds == control {
+				closed.isControl = 1
+			}
+			raw.stretches = append(raw.stretches, closed)
+			used += count
+		}
 	}
-	began := ticks()
-	for runStretch(s.rounds, most); ticks()-began < s.ticks && used+3 <= most; {
-		runStretch(s.rounds, most)
-	}
-	for used < leastGauges {
-		runStretch(0, leastGauges)
+	if s.controlBlockTicks == 0 {
+		runBlock(s.rounds, s.ticks)
+	} else {
+		for began, over := ticks(), false; hasRoom() && !over; over = ticks()-began+s.workBlockTicks >= s.ticks {
+			runBlock(s.rounds, s.workBlockTicks)
+			runBlock(control, s.controlBlockTicks)
+		}
 	}
 	raw.batches = raw.batches[:used]
 	return raw

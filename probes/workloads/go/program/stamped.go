@@ -129,7 +129,7 @@ func timeSpans(w workload) {
 	p, s := plans(w)
 	warmUp := seriesPlan{rounds: s.rounds, stretchTicks: s.warmUpTicks}
 
-	entries := make([]stampedBatch, mostBatches(p, s)+mostBatches(p, warmUp)+int(s.leastGauges))
+	entries := make([]stampedBatch, mostBatches(p, s)+mostBatches(p, warmUp))
 	var entry *stampedBatch
 	begin := func(index int) {
 		entry = &entries[index]
