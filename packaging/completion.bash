@@ -37,7 +37,7 @@ _gmpbench() {
         _filedir
         return
         ;;
-      --goroutines | --procs | --buffer | --working-set | --sleep | --max-time | --duration | --label | --fail-above) return ;;
+      --goroutines | --procs | --buffer | --working-set | --sleep | --min-time | --max-time | --duration | --label | --fail-above) return ;;
       *)
         [[ $split == false ]] || return
         if [[ $cur != -* && $command == @(report|compare) ]]; then

@@ -18,7 +18,6 @@ instruments::Clock clock_of(int cpu) {
 }
 
 Budget budget_of(const Job& job, Budget budget) {
-  constexpr double kWidestSteered = 0.1;
   if (job.scenario->timing_dependent) budget.effort.widest_interval = policy::kWidestSteered;
   return budget;
 }

@@ -178,7 +178,7 @@ constexpr Effort kFullEffort{1550ms, 0.004, 3400ms};
 constexpr Effort kSurveyEffort{800ms, 0.02, 1s};
 constexpr std::size_t kMostFullJobs = 4;
 // Where the kernel or the clock steers the path, runs differ by several percent, however long each is.
-constexpr double kWidestSteered = 0.05;
+constexpr double kWidestSteered = 0.1;
 // Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
 constexpr int kMostExtension = 3;
 // The long watch's share of the time. The rest goes to fresh processes.

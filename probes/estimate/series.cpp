@@ -86,6 +86,9 @@ std::vector<Series::Entry> Series::entries_of(std::span<const instruments::Batch
   const double empty = results::trimmed_mean(empties, policy::kTrim);
   std::vector<double> chains(batches.size());
   std::ranges::transform(batches, chains.begin(), [&](const auto& batch) { return batch.chain - empty; });
+  if (plan.chain_turns == 0 || plan.check_turns == 0 || !(results::median(chains) > 0)) {
+    throw std::runtime_error("a worker's gauges took no time");
+  }
   const double slowest_chain = (1 + policy::kSlowedChain) * results::median(chains);
 
   std::vector<Entry> entries(batches.size());

@@ -159,9 +159,27 @@ TEST_F(Switch, BadSizesAndNamesAreRefused) {
   expect_refusal("--working-set 4pages", "64KiB");
   expect_refusal("--procs 5000", "need as many CPUs");
   expect_refusal("--max-time 0", "from 1ms to 1h");
+  expect_refusal("--min-time 2s --max-time 1s", "longer than --max-time");
   expect_refusal("--pin 8000", "choose from");
   expect_refusal("--pin 3-1", "range of CPUs");
   expect_refusal("--runtime=boost --scenario=yield", "boost has no yield");
+}
+
+TEST_F(Switch, OneMeasurementThatFailsIsUnavailableAndTheRestGoOn) {
+  if (emulated) GTEST_SKIP() << "the stand-in worker is a shell script";
+  write("picky", "#!/bin/sh\ncase $* in *=ucontext*) kill -SEGV $$ ;; esac\nexec ./real \"$@\"\n");
+  const Outcome outcome = shell(
+      "cp -r " GMPBENCH_PROGRAM " $(dirname " GMPBENCH_PROGRAM
+      ")/libexec . && chmod +x picky && "
+      "for worker in libexec/gmpbench/*/gmpbench-plain; do mv $worker real; cp -p picky $worker; done && "
+      "./gmpbench switch --runtime=ucontext,threads --max-time 1ms -o run.json");
+  EXPECT_EQ(outcome.code, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("bare on ucontext"));
+  EXPECT_EQ(
+      shell(
+          R"jq(jq -r '.complete, (.results[] | select(.phase == "total" and .metric == "ns") | "\(.runtime) \(.status == "unavailable")")' run.json)jq")
+          .out,
+      "true\nucontext true\nthreads false\n");
 }
 
 TEST_F(Switch, AWorkerThatCrashesGivesAnErrorAndLeavesOldResultsAlone) {
