@@ -7,7 +7,7 @@
 #include <span>
 #include <tuple>
 
-#include "probes/subjects/borders.hpp"
+#include "probes/estimate/borders.hpp"
 #include "results/model/calls.hpp"
 #include "results/model/stacks.hpp"
 

@@ -117,8 +117,8 @@ constexpr double kLeastQuietShare = 0.1;
 constexpr double kBeyondASibling = 2;
 // A long watch is cut into this many slices for its interval: enough for a variance, each with many ticks.
 constexpr std::size_t kSlices = 10;
-// The machine drifts, so the run's thirds must agree too.
-constexpr std::size_t kDriftParts = 3;
+// The machine drifts, so the run's quarters must agree too.
+constexpr std::size_t kDriftParts = 4;
 // Below the counter's step, an interval wider than this means that rounding has not averaged out.
 constexpr double kWidestBelowStep = 0.07;
 

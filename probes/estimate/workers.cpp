@@ -30,9 +30,9 @@ results::Estimate estimate_across_workers(std::span<const double> samples,
   const results::Estimate all = results::trimmed_estimate(samples);
   if (!all.high) return all;
   double margin = margin_of(all);
-  if (samples.size() >= policy::kDriftParts * policy::kDriftParts) {
-    const auto third = [&](std::size_t index) { return index * policy::kDriftParts / samples.size(); };
-    margin = std::max(margin, margin_across_groups(samples, third));
+  if (samples.size() >= 2 * policy::kDriftParts) {
+    const auto part = [&](std::size_t index) { return index * policy::kDriftParts / samples.size(); };
+    margin = std::max(margin, margin_across_groups(samples, part));
   }
   if (!link_orders.empty()) {
     margin = std::max(margin,

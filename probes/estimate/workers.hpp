@@ -17,7 +17,7 @@ double margin_of(const results::Estimate& estimate);
 
 // The trimmed mean, which one process's unlucky layout cannot move. Workers that ran close together, or that
 // share a link order, are not independent, so the interval is the widest of three: across the workers, across
-// the thirds of the run, and across the `link_orders`, which has one entry for each sample or none.
+// the quarters of the run, and across the `link_orders`, which has one entry for each sample or none.
 results::Estimate estimate_across_workers(std::span<const double> samples,
                                           std::span<const std::size_t> link_orders = {});
 

@@ -14,20 +14,14 @@
 #include "probes/workers/wire.hpp"
 #include "tests/probes/instruments/fake_root.hpp"
 
+#include "tests/probes/toolchains.hpp"
+
 namespace probes {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Optional;
-
-std::vector<std::string> toolchains() {
-  const char* text = std::getenv("GMPBENCH_TEST_GO");
-  std::istringstream list(text != nullptr ? text : "");
-  std::vector<std::string> paths;
-  for (std::string path; std::getline(list, path, ':');) paths.push_back(path);
-  return paths;
-}
 
 struct Counts {
   double units = 0;

@@ -1,13 +1,11 @@
 // The scenarios of every runtime, as a plan names them and as their workers run them.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <sstream>
-
 #include "probes/collect/launch.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/names.hpp"
 #include "probes/plan/plan.hpp"
+#include "tests/probes/toolchains.hpp"
 
 namespace probes {
 namespace {
@@ -57,15 +55,11 @@ TEST(EveryScenario, PassesItsAuditOnThreads) {
 }
 
 TEST(EveryScenario, PassesItsAuditOnGo) {
-  const char* toolchains = std::getenv("GMPBENCH_TEST_GO");
-  if (toolchains == nullptr || instruments::user_mode_emulation()) {
+  if (toolchains().empty() || instruments::user_mode_emulation()) {
     GTEST_SKIP() << "needs GMPBENCH_TEST_GO and no emulator";
   }
   Wishes wishes;
-  std::istringstream list(toolchains);
-  for (std::string path; std::getline(list, path, ':');) {
-    wishes.toolchains.push_back(std::to_string(wishes.toolchains.size()) + "=" + path);
-  }
+  wishes.toolchains = labelled_toolchains();
   run_every_scenario(wishes);
 }
 

@@ -1,12 +1,10 @@
 // Holds the switches that each workload counts for itself to those that stepping sees.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <sstream>
-
 #include "probes/collect/stepping.hpp"
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/plan.hpp"
+#include "tests/probes/toolchains.hpp"
 
 namespace probes {
 namespace {
@@ -35,15 +33,11 @@ void expect_one_switch_for_each_unit(Wishes wishes) {
 TEST(Units, AreSwitchesInTheBuiltInRuntime) { expect_one_switch_for_each_unit({}); }
 
 TEST(Units, AreSwitchesInGo) {
-  const char* toolchains = std::getenv("GMPBENCH_TEST_GO");
-  if (toolchains == nullptr || instruments::user_mode_emulation()) {
+  if (toolchains().empty() || instruments::user_mode_emulation()) {
     GTEST_SKIP() << "needs GMPBENCH_TEST_GO and no emulator";
   }
   Wishes wishes;
-  std::istringstream list(toolchains);
-  for (std::string path; std::getline(list, path, ':');) {
-    wishes.toolchains.push_back(std::to_string(wishes.toolchains.size()) + "=" + path);
-  }
+  wishes.toolchains = labelled_toolchains();
   expect_one_switch_for_each_unit(wishes);
 }
 

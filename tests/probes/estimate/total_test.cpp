@@ -148,11 +148,11 @@ TEST(Accounts, ShowOverManyStretchesWhatTheRoundingHidesInOne) {
 }
 
 TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {
-  const std::vector drifting{99.0, 99.0, 99.0, 100.0, 100.0, 100.0, 101.0, 101.0, 101.0};
-  const std::vector mixed{99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0};
-  EXPECT_NEAR(margin_of(estimate_across_workers(drifting)), 2.484, 0.001);
+  const std::vector drifting{99.0, 99.0, 99.0, 99.0, 101.0, 101.0, 101.0, 101.0};
+  const std::vector mixed{99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0};
+  EXPECT_NEAR(margin_of(estimate_across_workers(drifting)), 1.837, 0.001);
   EXPECT_LT(margin_of(estimate_across_workers(mixed)), 1);
-  const std::vector<std::size_t> orders{0, 1, 2, 0, 1, 2, 0, 1, 2};
+  const std::vector<std::size_t> orders{0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2};
   EXPECT_NEAR(margin_of(estimate_across_workers(mixed, orders)), 2.484, 0.001);
 }
 
