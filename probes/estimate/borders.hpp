@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Borders {
   Functions starting;  // where a new thread enters the scheduler
   std::vector<std::uint64_t> lr_moves;
   std::uint64_t mark = 0;
+  // Whether a function is the worker's, and not the runtime's.
+  bool (*is_scenario)(std::string_view function) = [](std::string_view) { return false; };
 
   [[nodiscard]] bool found() const { return !leaving.empty() && !resuming.empty(); }
   // Of a sample's stack, which has its outermost address first.

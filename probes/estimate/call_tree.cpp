@@ -16,7 +16,9 @@ std::vector<const results::Frame*> CallTree::frames_of(Phase phase,
   std::vector<const results::Frame*> path;
   for (const std::uint64_t address : borders_.within(phase, stack)) {
     for (const results::Frame& frame : frames_at_(address)) {
-      if (is_scenario(frame.function) || (!path.empty() && is_scenario(path.back()->function))) path.clear();
+      if (borders_.is_scenario(frame.function) ||
+          (!path.empty() && borders_.is_scenario(path.back()->function)))
+        path.clear();
       // Recursion and Go's wrappers between calling conventions repeat a name.
       if (path.empty() || path.back()->function != frame.function) path.push_back(&frame);
     }

@@ -12,6 +12,10 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
+bool is_scenario(std::string_view function) {
+  return starts_with_any(function, {"main.", "workloads::", "worker::"});
+}
+
 // Go gives its assembly the suffix .abi0 where a wrapper has the plain name.
 Borders::Functions functions_named(const instruments::Program& program,
                                    const std::vector<std::string>& names) {
@@ -33,6 +37,7 @@ Borders::Functions functions_named(const instruments::Program& program,
 
 Borders borders_of(const instruments::Program& program, const BorderNames& names) {
   Borders borders;
+  borders.is_scenario = is_scenario;
   borders.leaving = functions_named(program, names.leaving);
   borders.preempting = functions_named(program, names.preempting);
   borders.resuming = functions_named(program, names.resuming);
@@ -48,10 +53,6 @@ Borders borders_of(const instruments::Program& program, const BorderNames& names
     }
   }
   return borders;
-}
-
-bool is_scenario(std::string_view function) {
-  return starts_with_any(function, {"main.", "workloads::", "worker::"});
 }
 
 bool is_spinning(std::string_view function) {

@@ -22,9 +22,7 @@ struct BorderNames {
   std::vector<std::string> starting;
 };
 
-// Whether a function is the worker's, and not the runtime's.
-bool is_scenario(std::string_view function);
-// Whether it is the search of other Ps' queues, which a spinning thread makes.
+// Whether a function is the search of other Ps' queues, which a spinning thread makes.
 bool is_spinning(std::string_view function);
 // Whether it is an atomic, or one of the language's containers. Inlined, that counts as its caller's own
 // code.
