@@ -76,11 +76,13 @@ void TimedJob::time(bool is_watch) {
 }
 
 StampedWorker TimedJob::stamp(Probe probe) {
-  const std::string output = run_stamped_worker(job_, bench_.clock, probe);
+  const std::size_t link_order = timings_.stamped.size() % job_.subject->programs(probe).size();
+  const std::string output = run_stamped_worker(job_, bench_.clock, probe, link_order);
   if (bench_.recording != nullptr) {
     (probe == Probe::stamps ? bench_.recording->stamped : bench_.recording->known).push_back(output);
   }
   StampedWorker worker = stamped_worker_of(protocol::Records(output), bench_.clock, job_.cpus.size());
+  worker.link_order = link_order;
   take_in(worker.series);
   return worker;
 }

@@ -44,11 +44,12 @@ std::string run_timed_worker(const Job& job, const instruments::Clock& clock, co
                     series_plan(clock, shape, order.rounds, order.watch_ns), arguments);
 }
 
-std::string run_stamped_worker(const Job& job, const instruments::Clock& clock, Probe probe) {
+std::string run_stamped_worker(const Job& job, const instruments::Clock& clock, Probe probe,
+                               std::size_t link_order) {
   const double interrupted =
       clock.ticks(policy::kInterruptedSpanNs) + 4 * std::max(clock.read_ticks, clock.step_ticks);
   const Shape shape = shape_of(job);
-  return run_series(job, job.program(probe), batch_plan(clock, shape, true),
+  return run_series(job, job.subject->programs(probe).at(link_order), batch_plan(clock, shape, true),
                     stamped_series_plan(clock, shape),
                     {fmt::format("interrupted_ticks={}", std::llround(interrupted)),
                      fmt::format("known_answer={:d}", probe == Probe::known_answer)});

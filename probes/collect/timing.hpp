@@ -26,6 +26,7 @@ struct TimedOrder {
 std::string run_timed_worker(const Job& job, const instruments::Clock& clock, const TimedOrder& order);
 
 // `probe` is stamps or known_answer.
-std::string run_stamped_worker(const Job& job, const instruments::Clock& clock, Probe probe);
+std::string run_stamped_worker(const Job& job, const instruments::Clock& clock, Probe probe,
+                               std::size_t link_order = 0);
 
 }  // namespace probes

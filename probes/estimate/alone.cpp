@@ -17,12 +17,19 @@ struct SpanSum {
   double seen = 0;
 };
 
-std::vector<double> samples_of(std::span<const StampedWorker> workers, const Conditions& conditions,
-                               Phase phase, Unit unit) {
-  std::vector<double> samples;
+struct Samples {
+  std::vector<double> times;
+  std::vector<std::size_t> link_orders;
+};
+
+Samples samples_of(std::span<const StampedWorker> workers, const Conditions& conditions, Phase phase,
+                   Unit unit) {
+  Samples samples;
   for (const StampedWorker& worker : workers) {
-    if (const std::optional<double> time = alone_of(worker, conditions, unit)[phase])
-      samples.push_back(*time);
+    if (const std::optional<double> time = alone_of(worker, conditions, unit)[phase]) {
+      samples.times.push_back(*time);
+      samples.link_orders.push_back(worker.link_order);
+    }
   }
   return samples;
 }
@@ -56,7 +63,7 @@ AloneByPhase alone_of(const StampedWorker& worker, const Conditions& conditions,
 }
 
 bool has_enough(std::span<const StampedWorker> workers, const Conditions& conditions) {
-  return has_enough(samples_of(workers, conditions, kGToG0, Unit::ns).size(), workers.size());
+  return has_enough(samples_of(workers, conditions, kGToG0, Unit::ns).times.size(), workers.size());
 }
 
 std::optional<KnownAnswers> KnownAnswers::of(std::span<const StampedWorker> workers,
@@ -116,15 +123,15 @@ Reading alone_reading(std::span<const StampedWorker> workers, const Conditions& 
     return Reading::unavailable(
         "with several threads, this phase's spans run on between batches and hold waits");
   }
-  std::vector<double> samples = samples_of(workers, conditions, phase, metric.unit);
-  const bool quiet = answers && has_enough(samples.size(), workers.size());
-  if (samples.size() < 2) samples = samples_of(workers, {conditions.clock, {}}, phase, metric.unit);
-  if (samples.empty()) return Reading::unavailable("no stamp fell in this phase");
+  Samples samples = samples_of(workers, conditions, phase, metric.unit);
+  const bool quiet = answers && has_enough(samples.times.size(), workers.size());
+  if (samples.times.size() < 2) samples = samples_of(workers, {conditions.clock, {}}, phase, metric.unit);
+  if (samples.times.empty()) return Reading::unavailable("no stamp fell in this phase");
 
   const instruments::Clock& clock = conditions.clock;
   const double cycle = metric.unit == Unit::cycles ? 1 : clock.ns(clock.ticks_per_add);
   const double step = cycle * clock.step_ticks / clock.ticks_per_add;
-  results::Estimate estimate = estimate_across_workers(samples);
+  results::Estimate estimate = estimate_across_workers(samples.times, samples.link_orders);
   const double scatter = margin_of(estimate);
   if (estimate.value <= scatter ||
       (quiet && estimate.value < step && scatter > policy::kWidestBelowStep * estimate.value)) {
@@ -134,7 +141,7 @@ Reading alone_reading(std::span<const StampedWorker> workers, const Conditions& 
     const double margin = scatter + cycle * answers->error(phase, estimate.value / cycle);
     estimate = {estimate.value, estimate.value - margin, estimate.value + margin};
   }
-  const Reading reading = Reading::measured(metric, estimate, std::move(samples));
+  const Reading reading = Reading::measured(metric, estimate, std::move(samples.times));
   return quiet ? reading : reading.disturbed(kNotQuiet);
 }
 

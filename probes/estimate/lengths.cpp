@@ -17,10 +17,11 @@ double ticks_of(const policy::Length& length, const instruments::Clock& clock) {
 }  // namespace
 
 instruments::BatchPlan batch_plan(const instruments::Clock& clock, const Shape& shape, bool stamped) {
+  const double gauge = shape.cpus > 1 ? policy::kGaugeFactorOfSeveralPs : 1;
   const double batch = ticks_of(shape.cpus > 1 ? policy::kBatchOfSeveralPs : policy::kBatch, clock);
   return {whole(batch * (stamped ? policy::kStampedBatchFactor : 1)),
-          whole(ticks_of(policy::kChain, clock) / (clock.ticks_per_add * instruments::kAddsPerTurn)),
-          whole(ticks_of(policy::kCheck, clock) / (clock.ticks_per_nop * instruments::kNopsPerTurn)),
+          whole(gauge * ticks_of(policy::kChain, clock) / (clock.ticks_per_add * instruments::kAddsPerTurn)),
+          whole(gauge * ticks_of(policy::kCheck, clock) / (clock.ticks_per_nop * instruments::kNopsPerTurn)),
           whole(ticks_of(policy::kDither, clock) / clock.ticks_per_add),
           whole(batch / (clock.ticks_per_add * instruments::kAddsPerTurn))};
 }

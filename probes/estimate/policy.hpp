@@ -26,6 +26,8 @@ constexpr Length kBatch{15e3, 1000};
 constexpr Length kBatchOfSeveralPs{2e6, 1000};
 constexpr Length kChain{4e3, 400};
 constexpr Length kCheck{2e3, 200};
+// After so long a batch the gauges start cold, and only longer ones still come within kQuietMargin.
+constexpr double kGaugeFactorOfSeveralPs = 3;
 constexpr Length kDither{50, 8};
 // Stamps slow the loop, and a batch must still hold many switches.
 constexpr double kStampedBatchFactor = 2;

@@ -33,6 +33,7 @@ Borders borders() {
   Borders made;
   made.leaving = {{"mcall", kMcall, 0x100}};
   made.resuming = {{"gogo", kGogo, 0x100}};
+  made.is_scenario = [](std::string_view function) { return function.starts_with("main."); };
   return made;
 }
 
