@@ -121,6 +121,8 @@ constexpr double kBeyondASibling = 2;
 constexpr std::size_t kSlices = 10;
 // The machine drifts, so the run's quarters must agree too.
 constexpr std::size_t kDriftParts = 4;
+// Workers or slices that disagree by more than this were disturbed by something that no witness saw.
+constexpr double kWidestQuiet = 0.5;
 // Below the counter's step, an interval wider than this means that rounding has not averaged out.
 constexpr double kWidestBelowStep = 0.07;
 

@@ -36,8 +36,10 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   total.usual_margin = margin_of(usual) / usual.value;
   total.slow_paths_margin = margin_of(factor) / factor.value;
   total.unplaced = std::abs(watched.factor(false).value - glimpsed.factor(false).value) / factor.value;
-  total.enough_workers = has_enough(total.samples.size(), workers.size());
-  total.enough_watched = watched.has_work() && (watched.has_control() || !controlled);
+  total.enough_workers =
+      has_enough(total.samples.size(), workers.size()) && total.usual_margin < policy::kWidestQuiet;
+  total.enough_watched = watched.has_work() && (watched.has_control() || !controlled) &&
+                         total.slow_paths_margin < policy::kWidestQuiet;
 
   for (double& sample : total.samples) sample *= factor.value;
   const double mean = usual.value * factor.value;

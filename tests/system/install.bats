@@ -40,7 +40,7 @@ completions() {
 @test "the man page is well formed, and has every command and option" {
   run -0 --separate-stderr env LC_ALL=C MANWIDTH=200 MANPATH="$INSTALLED/share/man" man --warnings gmpbench
   [[ -z ${stderr?} ]]
-  [[ $(commands | wc -l) == 7 ]]
+  [[ $(commands | wc -l) == 8 ]]
   for command in $(commands); do
     grep -qE "^ +$command\b" <<<"$output"
     [[ $command != bench ]] || continue

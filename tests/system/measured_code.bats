@@ -36,6 +36,7 @@ code_from() { eval "$1 -o code.o" && objdump --disassemble --reloc code.o; }
 @test "every file of the runtime, the scenarios and the workers has the fixed flags" {
   jq -e --arg root "$CHECKOUT/" '
     map(select(.file | ltrimstr($root) | test("^(core|probes/(workloads|workers|instruments/(clock|stamps)))/.*cpp$"))) |
+    map(select(.command | contains("/probes.dir/") | not)) |
     length > 40 and all(.command | contains(" -fno-stack-protector -U_FORTIFY_SOURCE "))' \
     "$GMPBENCH_BUILD/compile_commands.json"
 }

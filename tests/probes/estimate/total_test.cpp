@@ -94,6 +94,13 @@ TEST(Total, IsNotMovedByAFewUnluckyProcesses) {
   expect_right(SimulatedJob({}, work_of, kQuick), 400, 0.005);
 }
 
+TEST(Total, IsNotOkWhileProcessesDisagreeWildly) {
+  const auto work_of = [](std::size_t process) {
+    return SimulatedWork{.layout = process % 2 == 0 ? 1.0 : 4.0};
+  };
+  EXPECT_EQ(SimulatedJob({}, work_of, {kQuick.effort, 60ms}).cycles.status(), Status::disturbed);
+}
+
 TEST(Total, IsInCoreCyclesWhateverTheCoresSpeed) {
   const auto work_of = [](std::size_t process) {
     Simulated::world.cycle = 0.25 + 0.01 * (process % 5);
