@@ -107,6 +107,8 @@ constexpr double kFloorHeadroom = 1.25;
 constexpr double kMostIntrusion = 0.02;
 // /proc/stat rounds each CPU's idle time to this.
 constexpr double kIdleStepNs = 10e6;
+// The way out of idle is booked to nobody. With a wake-up every 20 µs it came to 7% of the idle time.
+constexpr double kUnbookedShareOfIdle = 0.15;
 
 // ---- Estimates
 

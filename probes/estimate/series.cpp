@@ -50,7 +50,7 @@ instruments::Stretch sum_of_sleepers(std::span<const instruments::Stretch> stret
 // How long threads waited to run would say nothing, since they also wait for each other.
 bool is_intruded(const instruments::Stretch& stretch, std::uint64_t cpus) {
   const double wall = stretch.wall_ns;
-  const double most_idle = stretch.idle_ns + policy::kIdleStepNs * cpus;
+  const double most_idle = (1 + policy::kUnbookedShareOfIdle) * stretch.idle_ns + policy::kIdleStepNs * cpus;
   return (stretch.slept == 0 && wall - stretch.cpu_ns > policy::kMostIntrusion * wall) ||
          wall * cpus - stretch.cpu_ns - most_idle > policy::kMostIntrusion * wall;
 }
@@ -66,6 +66,7 @@ Series::Series(const instruments::RawSeries& raw, const instruments::BatchPlan& 
     Usage usage{.intruded = is_intruded(stretch, cpus) || (stretch.slept != 0 && sleepers_intruded)};
     for (Entry& entry : entries_of(batches, plan)) {
       entry.row += first;
+      entry.stretch = &stretch - raw.stretches.data();
       entry.intruded = usage.intruded;
       usage.wall_ns += clock.ns(entry.ticks);
       usage.units += entry.units;
@@ -96,7 +97,11 @@ std::vector<Series::Entry> Series::entries_of(std::span<const instruments::Batch
     const std::size_t first = row - std::min(row, policy::kNeighbourChains);
     const std::size_t end = std::min(batches.size(), row + policy::kNeighbourChains + 1);
     Entry& entry = entries[row];
-    entry = {row, batches[row].work - empty, static_cast<double>(batches[row].units), chains[row],
+    entry = {row,
+             0,
+             batches[row].work - empty,
+             static_cast<double>(batches[row].units),
+             chains[row],
              steady_mean(std::span(chains).subspan(first, end - first))};
     entry.ticks_per_cycle = entry.usual_chain / (plan.chain_turns * instruments::kAddsPerTurn);
     const double nops = plan.check_turns * instruments::kNopsPerTurn;

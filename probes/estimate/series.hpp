@@ -17,7 +17,8 @@ class Series {
  public:
   struct Entry {
     std::size_t row = 0;  // among the batches as the worker gave them
-    double ticks = 0;     // of the work alone
+    std::size_t stretch = 0;
+    double ticks = 0;  // of the work alone
     double units = 0;
     double chain = 0;        // the ticks of the chain before the work
     double usual_chain = 0;  // and of the uninterrupted ones around it

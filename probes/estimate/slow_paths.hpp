@@ -31,12 +31,22 @@ class SlowPaths {
     double excess;
     double usual;
     double usual_work;
+    double flicker;  // the share of its stretch's checks that failed
     bool ended_quiet;
     bool beyond_a_sibling;
   };
 
-  static double ratio_of(std::span<const Piece> pieces);
-  static double factor_of(std::span<const Piece> work, std::span<const Piece> control);
+  // Each is a share of the usual length.
+  struct Excess {
+    double near = 0;  // in pieces that a sibling's burst between two checks could have made so long
+    double far = 0;
+    double flicker = 0;  // among the former
+
+    [[nodiscard]] double ratio() const { return 1 + near + far; }
+  };
+
+  static Excess excess_of(std::span<const Piece> pieces, double most_flicker);
+  static double median_flicker(std::span<const Piece> pieces);
 
   instruments::Clock clock_;
   Filter filter_;

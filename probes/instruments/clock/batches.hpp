@@ -87,11 +87,15 @@ constexpr std::size_t most_batches(const BatchPlan& plan, std::uint64_t ticks) {
 template <typename Machine = Hardware, typename Work, typename Watcher>
 std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
                         Watcher& watcher, std::span<Batch> room, std::size_t first = 0) {
+  constexpr std::uint64_t kRehearsal = 32;
   const std::uint64_t began = Machine::ticks();
   std::minstd_rand random(began);
   for (std::size_t index = first;; ++index) {
     Batch& batch = room[index];
-    Machine::check(2);  // the work may have pushed the loop out of the caches
+    // The work may have pushed the gauges and their plan out of the caches.
+    Machine::check(plan.check_turns / kRehearsal + 1);
+    Machine::chain(plan.chain_turns / kRehearsal + 1);
+    Machine::ticks();
     const std::uint64_t before_check = Machine::ticks();
     Machine::check(plan.check_turns);
     const std::uint64_t before_chain = Machine::ticks();

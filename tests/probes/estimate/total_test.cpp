@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "probes/estimate/slow_paths.hpp"
 #include "probes/estimate/workers.hpp"
 #include "tests/probes/estimate/simulated.hpp"
 
@@ -65,6 +66,23 @@ TEST(Total, LeavesOutABusySibling) {
   expect_right(job, 400, 0.005);
   EXPECT_NEAR(job.floor.level().value_or(0), Simulated::kFloor, 0.001);
   EXPECT_NEAR(job.timings.quiet_share(job.floor.level()), 0.38, 0.02);
+}
+
+// Bursts of 3 µs mostly fall between the checks, and the control's adds do not feel them.
+TEST(Total, IsNotRaisedByASiblingsShortBurstsOrElseCoversThem) {
+  const auto bursts = [](double now) { return std::fmod(now, 47e3) < 3e3 ? 1.4 : 1; };
+  const World now_and_then{
+      .sibling = [&](double now) { return std::fmod(now, 30e6) < 12e6 ? bursts(now) : 1; }};
+  const auto slow_paths = [](const SimulatedJob& job) {
+    SlowPaths paths(job.timings.clock, job.timings.conditions(job.floor.level()).filter,
+                    results::Unit::cycles);
+    for (const TimedWorker& worker : job.timings.timed) {
+      if (worker.is_watch) paths.add(worker.series);
+    }
+    return paths.factor(true);
+  };
+  EXPECT_NEAR(slow_paths(SimulatedJob(now_and_then, steady, kQuick)).value, 1, 0.002);
+  EXPECT_LE(slow_paths(SimulatedJob({.sibling = bursts}, steady, kQuick)).low.value_or(2), 1.001);
 }
 
 TEST(Total, IsDisturbedBesideASiblingThatNeverRestsOrHardlyEver) {
@@ -140,7 +158,8 @@ TEST(Accounts, TellAnIntruderFromTheJobsOwnWaits) {
   EXPECT_TRUE(
       is_intruded(stretch_of(40, 0.4, 0, true), 1));  // and on a hog's, which it never has to wait for
   EXPECT_FALSE(is_intruded(stretch_of(40, 42, 30, true), 2));
-  EXPECT_TRUE(is_intruded(stretch_of(40, 42, 0, true), 2));  // a hog on the idle P's CPU
+  EXPECT_FALSE(is_intruded(stretch_of(660, 430, 840, true), 2));  // two threads that wake each other
+  EXPECT_TRUE(is_intruded(stretch_of(40, 42, 0, true), 2));       // a hog on the idle P's CPU
 }
 
 TEST(Accounts, ShowOverManyStretchesWhatTheRoundingHidesInOne) {

@@ -68,10 +68,13 @@ func mostBatches(p plan, s seriesPlan) int {
 }
 
 func runBatches(p plan, rounds, length uint64, w workload, around watcher, room []batch, first int) int {
+	const rehearsal = 32
 	began := ticks()
 	random := began
 	for index := first; ; index++ {
-		check(2)
+		check(p.checkTurns/rehearsal + 1)
+		chain(p.chainTurns/rehearsal + 1)
+		ticks()
 		beforeCheck := ticks()
 		check(p.checkTurns)
 		beforeChain := ticks()
