@@ -28,8 +28,8 @@ instruments::BatchPlan batch_plan(const instruments::Clock& clock, const Shape& 
 
 instruments::SeriesPlan series_plan(const instruments::Clock& clock, const Shape& shape, std::uint64_t rounds,
                                     double watch_ns) {
-  const std::uint64_t stretch =
-      whole(clock.ticks(shape.idles() ? policy::kIdlingStretchNs : policy::kStretchNs));
+  const double busy_ns = watch_ns == 0 ? policy::kGlimpseNs : policy::kStretchNs;
+  const std::uint64_t stretch = whole(clock.ticks(shape.idles() ? policy::kIdlingStretchNs : busy_ns));
   instruments::SeriesPlan series{rounds, whole(clock.ticks(policy::kWarmUpNs)), stretch, stretch};
   if (watch_ns == 0) return series;
   series.ticks = whole(clock.ticks(watch_ns));

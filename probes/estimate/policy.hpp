@@ -35,8 +35,10 @@ constexpr double kStampedBatchFactor = 2;
 constexpr double kInterruptedSpanNs = 2000;
 
 // In a program's first milliseconds, sysmon wakes every 20 µs. That is no lasting cost.
-constexpr double kWarmUpNs = 8e6;
+constexpr double kWarmUpNs = 6e6;
 // A worker's own figure settles within this; what remains is the spread between workers.
+constexpr double kGlimpseNs = 2e6;
+// A longer series is cut into stretches with enough checks each to show a sibling that comes and goes.
 constexpr double kStretchNs = 4e6;
 // A stamped worker needs many spans to resolve below the step, and a known-answer worker five times as many.
 constexpr Length kStamped{8e6, 800'000};
@@ -188,9 +190,9 @@ constexpr double kWidestSteered = 0.1;
 // Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
 constexpr int kMostExtension = 3;
 // The long watch's share of the time. The rest goes to fresh processes.
-constexpr double kWatchShare = 0.45;
+constexpr double kWatchShare = 0.4;
 // Stamps are so steady that one worker in this many is enough for them.
-constexpr std::size_t kTimedForEachStamped = 3;
+constexpr std::size_t kTimedForEachStamped = 6;
 // A figure is `ok` with this many quiet workers or, where they are slow and few, half of them.
 constexpr std::size_t kAmpleWorkers = 12;
 // So many are run even past --max-time, to have an interval, unless that takes longer than kLongestOverrun.

@@ -35,7 +35,7 @@ TEST(Stopping, EndsAtTheLeastTimeOnAQuietMachine) {
   EXPECT_GE(spent.time, kUsual.least_time());
   EXPECT_LE(spent.time, kUsual.least_time() + 15ms);
   EXPECT_EQ(spent.watches, 1U);
-  EXPECT_NEAR(spent.timed, 3 * spent.stamped, 3);
+  EXPECT_NEAR(1.0 * spent.timed / policy::kTimedForEachStamped, spent.stamped, 1);
 }
 
 TEST(Stopping, SpendsExtraTimeOnWhatIsUncertain) {
