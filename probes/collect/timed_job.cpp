@@ -95,7 +95,7 @@ void TimedJob::take_in(const Series& series) {
     bench_.floor.add(series.checks());
     own_floor_.add(series.checks());
   }
-  const bool quiet = !timings_.conditions(bench_.floor.level()).filter.usual(series.entries()).empty();
+  const bool quiet = !timings_.conditions(bench_.floor.level()).filter.usual(series.entries(), 0).empty();
   if ((explore || !quiet) && !job_.spare_cpus.empty()) {
     std::swap(job_.cpus.front(), job_.spare_cpus.front());
     std::ranges::rotate(job_.spare_cpus, job_.spare_cpus.begin() + 1);

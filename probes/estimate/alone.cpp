@@ -43,7 +43,7 @@ AloneByPhase alone_of(const StampedWorker& worker, const Conditions& conditions,
   });
   std::array<SpanSum, SPAN_COUNT> sums;
   double units = 0;
-  for (const Series::Entry& entry : conditions.filter.usual(alike)) {
+  for (const Series::Entry& entry : conditions.filter.usual(alike, policy::kTrim)) {
     units += entry.units;
     for (int span = 0; span < SPAN_COUNT; ++span) {
       const instruments::SpanTotal& total = worker.batches[entry.row].spans[span];

@@ -114,8 +114,11 @@ constexpr double kUnbookedShareOfIdle = 0.15;
 
 // ---- Estimates
 
-// The usual cost leaves out this share at each end: of a worker's batches, and then of the workers.
+// A mean across workers leaves out this share at each end, as does one of the stamps' batches.
 constexpr double kTrim = 0.2;
+// A worker's usual cost leaves out more of its batches. A sysmon that got a late start still interrupts a
+// third of them.
+constexpr double kBatchTrim = 0.4;
 // With fewer quiet batches, those that pass the check are mostly flukes.
 constexpr double kLeastQuietShare = 0.1;
 // A sibling can at most halve the core's speed, so a batch this many times its usual length has another

@@ -127,7 +127,7 @@ bool Filter::is_quiet(const Series::Entry& entry) const {
   return began_quiet(entry) && is_near(entry.check_after, floor);
 }
 
-std::vector<Series::Entry> Filter::usual(std::span<const Series::Entry> entries) const {
+std::vector<Series::Entry> Filter::usual(std::span<const Series::Entry> entries, double trim) const {
   std::vector<Series::Entry> quiet;
   std::ranges::copy_if(entries, std::back_inserter(quiet),
                        [&](const auto& entry) { return is_quiet(entry); });
@@ -136,7 +136,7 @@ std::vector<Series::Entry> Filter::usual(std::span<const Series::Entry> entries)
   const auto cost = [](const Series::Entry& entry) {
     return entry.ticks / entry.ticks_per_cycle / entry.units;
   };
-  const auto cut = static_cast<std::ptrdiff_t>(policy::kTrim * quiet.size());
+  const auto cut = static_cast<std::ptrdiff_t>(trim * quiet.size());
   std::ranges::nth_element(quiet, quiet.begin() + cut, {}, cost);
   std::ranges::nth_element(quiet.begin() + cut, quiet.end() - cut, quiet.end(), {}, cost);
   return {quiet.begin() + cut, quiet.end() - cut};
@@ -146,7 +146,7 @@ std::optional<double> Filter::usual_cost(std::span<const Series::Entry> entries,
                                          const instruments::Clock& clock) const {
   double cost = 0;
   double units = 0;
-  for (const Series::Entry& entry : usual(entries)) {
+  for (const Series::Entry& entry : usual(entries, policy::kBatchTrim)) {
     cost += entry.in(unit, entry.ticks, clock);
     units += entry.units;
   }

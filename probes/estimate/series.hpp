@@ -71,9 +71,10 @@ struct Filter {
   [[nodiscard]] bool began_quiet(const Series::Entry& entry) const;
   [[nodiscard]] bool is_quiet(const Series::Entry& entry) const;
 
-  // The quiet ones among these, less the dearest and the cheapest. None if too few were quiet.
-  [[nodiscard]] std::vector<Series::Entry> usual(std::span<const Series::Entry> entries) const;
-  // What a unit costs in those.
+  // The quiet ones among these, less this share of the dearest and of the cheapest. None if too few were
+  // quiet.
+  [[nodiscard]] std::vector<Series::Entry> usual(std::span<const Series::Entry> entries, double trim) const;
+  // What a unit costs in the middle ones.
   [[nodiscard]] std::optional<double> usual_cost(std::span<const Series::Entry> entries, results::Unit unit,
                                                  const instruments::Clock& clock) const;
 };

@@ -105,6 +105,19 @@ TEST(Total, IsDisturbedUnderAHogAndRightOnceItHasGone) {
                400, 0.01);
 }
 
+TEST(Total, IsNotMovedByInterruptionsInAThirdOfTheShortWorkersBatches) {
+  const auto work_of = [](std::size_t process) {
+    return process % 2 == 0 ? SimulatedWork{} : SimulatedWork{.stall_every = 450, .stall_ns = 20e3};
+  };
+  const SimulatedJob job({}, work_of, kQuick);
+  for (const TimedWorker& worker : job.timings.timed) {
+    EXPECT_NEAR(job.timings.conditions(job.floor.level())
+                    .usual_cost(worker.series, results::Unit::cycles)
+                    .value_or(0),
+                400, 1);
+  }
+}
+
 TEST(Total, IsNotMovedByAFewUnluckyProcesses) {
   const auto work_of = [](std::size_t process) {
     return SimulatedWork{.layout = process % 7 == 3 ? 1.15 : 1};
