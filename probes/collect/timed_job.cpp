@@ -98,7 +98,7 @@ void TimedJob::take_in(const Series& series) {
   const bool quiet = !timings_.conditions(bench_.floor.level()).filter.usual(series.entries(), 0).empty();
   if ((explore || !quiet) && !job_.spare_cpus.empty()) {
     std::swap(job_.cpus.front(), job_.spare_cpus.front());
-    std::ranges::rotate(job_.spare_cpus, job_.spare_cpus.begin() + 1);
+    std::rotate(job_.spare_cpus.begin(), job_.spare_cpus.begin() + 1, job_.spare_cpus.end());
   }
 }
 
