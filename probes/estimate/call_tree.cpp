@@ -31,7 +31,7 @@ results::FunctionCall& CallTree::call_at(Phase phase, std::span<const std::uint6
   const std::string_view phase_name = name_of(has_phases_ ? phase : kTotal);
   std::optional<std::size_t> call;
   for (const results::Frame* frame : frames_of(phase, stack)) {
-    auto place = places_.find(std::tuple(call, std::string_view(frame->function), phase_name));
+    auto place = places_.find(Key(call, frame->function, phase_name));
     if (place == places_.end()) {
       if (call && calls_.size() >= results::most_calls / 2) break;  // the rest is left for new outermost ones
       place = places_.try_emplace({call, frame->function, std::string(phase_name)}, calls_.size()).first;

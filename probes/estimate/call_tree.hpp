@@ -41,7 +41,7 @@ class CallTree {
   FramesAt frames_at_;
   bool has_phases_;
   results::FunctionCalls calls_;
-  std::map<Key, std::size_t, std::less<>> places_;
+  std::map<Key, std::size_t> places_;
 };
 
 }  // namespace probes

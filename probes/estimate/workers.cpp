@@ -15,6 +15,7 @@ double margin_across_groups(std::span<const double> samples, GroupOf group_of) {
   for (std::size_t index = 0; index < samples.size(); ++index)
     groups[group_of(index)].push_back(samples[index]);
   std::vector<double> centres;
+  centres.reserve(groups.size());
   for (const auto& [key, members] : groups) centres.push_back(results::trimmed_mean(members, policy::kTrim));
   return margin_of(results::trimmed_estimate(centres));
 }

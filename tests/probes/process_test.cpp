@@ -9,7 +9,7 @@ namespace probes {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::ElementsAre;
+
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
