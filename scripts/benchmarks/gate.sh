@@ -11,7 +11,7 @@ part() {
   for ((ADDED_TURNS = 0; ADDED_TURNS < 100; ++ADDED_TURNS)); do
     export ADDED_TURNS
     measure trial.json --go "base=$go" --go slow=go-patched
-    [[ $(judge 1% trial.json slow cycles | jq '.ratio >= 1.018') == false ]] || break
+    [[ $(judge 1% trial.json slow cycles | jq '.ratio >= 1.02') == false ]] || break
   done
   for run in {01..40}; do
     measure "$run.json" --go "base=$go" --go same=go-same --go slow=go-patched
