@@ -83,6 +83,7 @@ class Graph {
  private:
   // A callee always comes after its caller.
   void add_up() {
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile libstdc++'s reverse view
     for (auto bar = bars_.rbegin(); bar != bars_.rend(); ++bar) {
       bar->with_callees = bar->own;
       bar->width = std::max(bar->own[before_side], bar->own[after_side]);
