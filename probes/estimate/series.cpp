@@ -28,6 +28,17 @@ double steady_mean(std::span<const double> chains) {
   return count == 0 ? middle : sum / count;
 }
 
+// Two reads that took half as long as a chain were interrupted. A stretch may have too few for trimming to
+// tell.
+double read_cost(std::span<const instruments::Batch> batches) {
+  const std::uint64_t shortest_chain = std::ranges::min(batches, {}, &instruments::Batch::chain).chain;
+  std::vector<double> empties;
+  for (const instruments::Batch& batch : batches) {
+    if (batch.empty < shortest_chain / 2) empties.push_back(batch.empty);
+  }
+  return empties.empty() ? 0 : results::mean(empties);
+}
+
 bool is_near(double check, std::optional<double> floor) {
   return !floor || std::abs(check - *floor) <= policy::kQuietMargin * *floor;
 }
@@ -82,9 +93,7 @@ Series::Series(const instruments::RawSeries& raw, const instruments::BatchPlan& 
 
 std::vector<Series::Entry> Series::entries_of(std::span<const instruments::Batch> batches,
                                               const instruments::BatchPlan& plan) {
-  std::vector<double> empties(batches.size());
-  std::ranges::transform(batches, empties.begin(), &instruments::Batch::empty);
-  const double empty = results::trimmed_mean(empties, policy::kTrim);
+  const double empty = read_cost(batches);
   std::vector<double> chains(batches.size());
   std::ranges::transform(batches, chains.begin(), [&](const auto& batch) { return batch.chain - empty; });
   if (plan.chain_turns == 0 || plan.check_turns == 0 || !(results::median(chains) > 0)) {

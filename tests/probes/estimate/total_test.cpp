@@ -27,7 +27,8 @@ void expect_right(const SimulatedJob& job, double cycles, double tolerance) {
 
 TEST(Total, LeavesOutTheMachinesInterruptions) {
   const SimulatedJob job({.tick_period = 251e3}, steady, kQuick);
-  expect_right(job, 400, 0.01);
+  EXPECT_EQ(job.cycles.status(), Status::ok);
+  EXPECT_NEAR(job.value(), 400, 2);  // of the 35 that the interruptions add
   const Figures figures = time_figures(job.timings, job.floor.level(), std::nullopt);
   const auto unfiltered = std::ranges::find(figures, "unfiltered_ns", &Figure::metric);
   EXPECT_NEAR(unfiltered->reading.value().value_or(0), 100 / (1 - 20e3 / 251e3), 1);
@@ -184,6 +185,15 @@ TEST(Accounts, ShowOverManyStretchesWhatTheRoundingHidesInOne) {
   EXPECT_FALSE(intruded(1, 3.6));
   EXPECT_TRUE(intruded(100, 3.6));
   EXPECT_FALSE(intruded(100, 3.99));
+}
+
+TEST(Series, IsNotThrownByAPreemptionBetweenTwoReads) {
+  const instruments::RawSeries raw{
+      {{100, 1010, 10, 5010, 5}, {100, 1010, 4'000'000, 5010, 5}, {100, 1010, 10, 0, 0}}, {{3}}};
+  const Series series(raw, {1, 10, 1, 1}, {1e9}, 1);
+  ASSERT_EQ(series.entries().size(), 2U);
+  EXPECT_EQ(series.entries()[1].ticks, 5000);
+  EXPECT_EQ(series.entries()[1].ticks_per_cycle, 1);
 }
 
 TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {
