@@ -8,7 +8,7 @@ part() {
   patched_tree
   # The least added work that costs 2% on this CPU.
   local run
-  for ((ADDED_TURNS = 0; ADDED_TURNS < 100; ++ADDED_TURNS)); do
+  for ((ADDED_TURNS = 0; ADDED_TURNS < 8; ++ADDED_TURNS)); do
     export ADDED_TURNS
     measure trial.json --go "base=$go" --go slow=go-patched
     [[ $(judge 1% trial.json slow cycles | jq '.ratio >= 1.02') == false ]] || break
