@@ -55,12 +55,16 @@ SwitchFigures switch_figures(const Counts& counts, int release, FalseArrivals ro
   const double reused = std::max(0.0, created - static_cast<double>(counts.allocated));
   const double calls = release < kFirstWithoutSystemCalls ? static_cast<double>(counts.system_calls) : 0;
 
-  // The rest of the first bucket. In Go 1.19 it is all waits of 0. Later it reaches to 64 ns and may hold
-  // real switches, which it is taken to as far as the samples leave no room for anything else.
-  const bool all_false = release < kFirstWithCoarseBuckets;
+  // The rest of the first bucket. A loop whose departures divide eight is tracked at the same one each time,
+  // so its calls show up to eight times over, and only what lies beyond that is surely something else.
   const double rest = std::max(0.0, shortest - calls);
-  const double others = all_false ? rest : std::min(rest, room.likely);
-  const double most_others = all_false ? rest : std::min(rest, room.most);
+  const double beyond_calls = std::max(0.0, shortest - kTrackingPeriod * calls);
+  // In Go 1.19 the bucket has only waits of 0. Later it reaches to 64 ns and may hold real switches, which it
+  // is taken to as far as the samples leave no room for anything else.
+  const bool only_zeros = release < kFirstWithCoarseBuckets;
+  const double least_others = only_zeros ? beyond_calls : 0;
+  const double others = std::clamp(room.likely, least_others, rest);
+  const double most_others = std::clamp(room.most, least_others, rest);
 
   const double switches = arrivals - calls - others - reused * (1 - 1 / kTrackingPeriod);
   // Where a goroutine's count starts is chance, which matters at most once for each arrival.
@@ -68,12 +72,19 @@ SwitchFigures switch_figures(const Counts& counts, int release, FalseArrivals ro
   // A P also counts a call when it is taken from a thread that is in one, so it may count too many.
   const double overcounted = std::max(0.0, calls - shortest);
 
-  waits.front() = (rest - others) / kTrackingPeriod;
-  return {std::accumulate(waits.begin(), waits.end(), 0.0),
+  std::vector<double> most_waits = waits;
+  waits.front() = std::max(0.0, beyond_calls - others) / kTrackingPeriod;
+  most_waits.front() = only_zeros ? 0 : (rest - others) / kTrackingPeriod;
+  const auto wait_at = [&](double share) {
+    std::optional<results::Estimate> wait = percentile(waits, share, release);
+    if (wait) wait->low = std::min(wait->low, percentile(most_waits, share, release).value_or(*wait).low);
+    return wait;
+  };
+  return {(arrivals - shortest + rest - others) / kTrackingPeriod,
           {switches, std::max(0.0, switches + others - most_others - noise),
-           switches + (all_false ? 0 : others) + overcounted + noise},
-          percentile(waits, 0.5, release),
-          percentile(waits, 0.99, release)};
+           switches + others - least_others + overcounted + noise},
+          wait_at(0.5),
+          wait_at(0.99)};
 }
 
 }  // namespace profile

@@ -109,6 +109,25 @@ TEST(Switches, SystemCallsAreLeftOutWhereTheRuntimeRecordsThem) {
   EXPECT_EQ(switch_figures(counts, 26, {}).switches.value, 32'000);
 }
 
+// Each round makes three calls and one switch, and the runtime tracks the same one of them in every round.
+TEST(Switches, ALoopThatIsAlwaysTrackedAtTheSamePlaceIsCountedRight) {
+  constexpr std::uint64_t kRounds = 80'000;
+  for (const int release : {19, 24}) {
+    for (const std::uint64_t at_a_call : {0, 20'000, 30'000, 35'000, 40'000}) {
+      SCOPED_TRACE(testing::Message() << release << ' ' << at_a_call);
+      Counts counts = counts_of(release, {{0, at_a_call}, {70, kRounds / 2 - at_a_call}});
+      counts.system_calls = 3 * kRounds;
+      const SwitchFigures figures = switch_figures(counts, release, {});
+      EXPECT_EQ(figures.switches.value, kRounds);
+      if (at_a_call == kRounds / 2) {
+        EXPECT_EQ(figures.median_wait, std::nullopt);
+      } else {
+        EXPECT_GT(figures.median_wait.value_or(results::Estimate{}).value, 64);
+      }
+    }
+  }
+}
+
 TEST(Switches, TheShortestWaitsAreSwitchesUnlessOtherWorkCouldHaveMadeThem) {
   const Counts counts = counts_of(26, {{0, 1000}, {8, 1000}});
   EXPECT_EQ(switch_figures(counts, 26, {0, 100}).switches.value, 16'000);
