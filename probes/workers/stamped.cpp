@@ -91,9 +91,11 @@ void work(const Request& request) {
     const instruments::BatchPlan plan = request.read(protocol::kBatchPlan);
     const instruments::SeriesPlan series = request.series_plan(workload);
     const instruments::SeriesPlan warm_up{.rounds = series.rounds, .stretch_ticks = series.warm_up_ticks};
-    SpanWatcher watcher(std::max(most_batches(plan, series), most_batches(plan, warm_up)),
-                        request.number("known_answer") != 0);
-    if (series.rounds > 1) run_series(plan, warm_up, workload, watcher);
+    const bool known_answer = request.number("known_answer") != 0;
+    // A batch that only closes a stretch has no spans, and must not inherit those of the warm-up.
+    SpanWatcher warming(most_batches(plan, warm_up), known_answer);
+    SpanWatcher watcher(most_batches(plan, series), known_answer);
+    if (series.rounds > 1) run_series(plan, warm_up, workload, warming);
     const instruments::RawSeries raw = run_series(plan, series, workload, watcher);
     print(protocol::kTimed, raw);
     watcher.print_spans(raw.batches.size());

@@ -147,6 +147,7 @@ func timeSpans(w workload) {
 	}
 	if s.rounds > 1 {
 		runSeries(p, warmUp, w, watcher{begin, end})
+		entries = entries[mostBatches(p, warmUp):]
 	}
 	before := switchesByThread()
 	raw := runSeries(p, s, w, watcher{begin, end})
