@@ -14,9 +14,9 @@ needs_event() { gmpbench list | grep -q "^$1 " || skip "$1 cannot be counted her
 @test "a switch takes no page fault in any phase" {
   needs_event page-faults
   gmpbench switch --max-time 200ms --events Page-Faults,page-faults -o out.json
-  holds "$(figure out.json total perf:page-faults) < 0.001"
+  is_rare out.json total perf:page-faults 0.001
   for phase in g_to_g0 schedule g0_to_g outside; do
-    holds "$(figure out.json $phase perf:page-faults) < 0.01"
+    is_rare out.json $phase perf:page-faults 0.01
     [[ $(figure out.json $phase perf:page-faults method) == counter-syscall ]]
   done
 }
@@ -26,23 +26,21 @@ needs_event() { gmpbench list | grep -q "^$1 " || skip "$1 cannot be counted her
   gmpbench switch --max-time 200ms --events context-switches --runtime threads -o threads.json
   holds "$(figure threads.json total perf:context-switches) | . > 0.9 and . < 2.1"
   gmpbench switch --max-time 200ms --events context-switches -o gmp.json
-  holds "$(figure gmp.json total perf:context-switches) < 0.01"
+  is_rare gmp.json total perf:context-switches 0.01
 }
 
 @test "morestack and signal preemption survive reads at their borders" {
   needs_event page-faults
   for scenario in stack-growth preempt-signal; do
     gmpbench switch --max-time 50ms --events page-faults --scenario $scenario -o out.json
-    holds "$(figure out.json g_to_g0 perf:page-faults) < 0.1"
+    is_rare out.json g_to_g0 perf:page-faults 0.1
   done
 }
 
 @test "Go has totals only, without the cost of starting its process" {
   needs_event page-faults
   gmpbench switch --max-time 50ms --events page-faults,task-clock --runtime go -o out.json
-  # Starting a process takes a few faults more or fewer, and a difference that is lost in those has no value.
-  [[ $(figure out.json total perf:page-faults status) == unresolved ]] ||
-    holds "$(figure out.json total perf:page-faults) < 0.01"
+  is_rare out.json total perf:page-faults 0.01
   holds "$(figure out.json total perf:task-clock) | . > 10 and . < 10000"
   [[ $(figure out.json schedule perf:page-faults status) == unavailable ]]
 }

@@ -114,7 +114,7 @@ refused() {
 
 @test "a missing PMU is named, and software events still work" {
   refused no_pmu 'has no PMU'
-  holds "$(figure no_pmu.json total perf:page-faults) < 0.001"
+  is_rare no_pmu.json total perf:page-faults 0.001
 }
 
 # knows_the_pair NAME SAMPLER: three quarters of its switches are at an inlined line.

@@ -50,6 +50,9 @@ holds() {
   return 1
 }
 
+# is_rare FILE PHASE METRIC BOUND. A count that only some processes meet cannot be told from zero, and has no value.
+is_rare() { [[ $(figure "$1" "$2" "$3" status) == unresolved ]] || holds "$(figure "$1" "$2" "$3") < $4"; }
+
 # Succeeds if the file is a whole result of the main job, with a time, and a count for every phase.
 is_main_result() {
   local phase
