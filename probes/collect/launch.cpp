@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "probes/instruments/machine/machine.hpp"
+#include "probes/instruments/machine/transfer.hpp"
 
 namespace probes {
 
@@ -35,6 +36,15 @@ std::string worker_output(const Job& job, const std::filesystem::path& program,
 protocol::Records run_worker(const Job& job, const std::filesystem::path& program,
                              const std::vector<std::string>& arguments) {
   return protocol::Records(worker_output(job, program, arguments));
+}
+
+Distance distance_around(const Job& job, const std::function<void()>& run) {
+  const auto gauge = [&] {
+    return job.cpus.size() > 1 ? instruments::transfer_ns(job.cpus.front(), job.cpus.back()) : std::nullopt;
+  };
+  const std::optional<double> before = gauge();
+  run();
+  return {before, gauge()};
 }
 
 }  // namespace probes

@@ -3,9 +3,11 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "probes/estimate/distance.hpp"
 #include "probes/instruments/process/process.hpp"
 #include "probes/plan/job.hpp"
 #include "probes/workers/wire.hpp"
@@ -24,5 +26,8 @@ std::string worker_output(const Job& job, const std::filesystem::path& program,
                           const std::vector<std::string>& arguments);
 protocol::Records run_worker(const Job& job, const std::filesystem::path& program,
                              const std::vector<std::string>& arguments);
+
+// Gauges the job's first and last CPU before and after `run`.
+Distance distance_around(const Job& job, const std::function<void()>& run);
 
 }  // namespace probes

@@ -11,9 +11,13 @@ namespace {
 
 ObservedWorker run_observer(const Job& job, std::chrono::nanoseconds length, std::size_t turn) {
   const std::vector<std::filesystem::path> programs = job.subject->programs(Probe::none);
-  const protocol::Records records = run_worker(job, fresh_copy(programs[turn % programs.size()]),
-                                               {"mode=observe", fmt::format("ns={}", length.count())});
   ObservedWorker worker;
+  std::string output;
+  worker.distance = distance_around(job, [&] {
+    output = worker_output(job, fresh_copy(programs[turn % programs.size()]),
+                           {"mode=observe", fmt::format("ns={}", length.count())});
+  });
+  const protocol::Records records(output);
   for (const protocol::Number& latency : records.all(protocol::kLatencies)) {
     worker.latencies_ns.push_back(latency.value);
   }
@@ -28,7 +32,7 @@ ObservedWorker run_observer(const Job& job, std::chrono::nanoseconds length, std
 Job job_of(const workloads::Stage& stage, Job job) {
   if (!stage.runtime.empty()) {
     const std::shared_ptr<Subject> subject = subjects_of(stage.runtime, job.subject->arch(), {}).front();
-    subject->prepare();
+    subject->prepare({});
     job.subject = subject;
   }
   job.scenario = workloads::find_scenario(job.subject->runtime().name, stage.scenario);
@@ -65,8 +69,7 @@ bool ObservedJob::take_turn() {
   const auto start = std::chrono::steady_clock::now();
   const std::size_t turn = observations_.workers.size();
   observations_.workers.push_back(run_observer(job_, *length, turn));
-  for (std::size_t stage = 0; turn % policy::kObservedForEachStage == 0 && stage < stage_jobs_.size();
-       ++stage) {
+  for (std::size_t stage = 0; stage < stage_jobs_.size(); ++stage) {
     observations_.stages[stage].push_back(run_observer(stage_jobs_[stage], policy::kShortObservation, turn));
   }
   spent_ += std::chrono::steady_clock::now() - start;

@@ -15,8 +15,10 @@ class ObservedJob {
  public:
   ObservedJob(const Job& job, const Budget& budget);
 
-  // Runs one worker of the job, and now and then one for each stage of its wait. False if it has enough.
+  // Runs one worker of the job, and a short one for each stage of its wait. False if it has enough.
   bool take_turn();
+
+  void keep_to(std::optional<double> distance) { observations_.timed_distance = distance; }
 
   [[nodiscard]] std::chrono::nanoseconds time_spent() const { return spent_; }
   [[nodiscard]] const Observations& observations() const { return observations_; }

@@ -140,6 +140,7 @@ class Procedure {
 
   bool observe(Measurement& one) {
     report(one.job, "watching single turns");
+    if (one.timing) one.observing.value().keep_to(usual_distance(distances_of(one.timing->timings().timed)));
     return one.observing.value().take_turn();
   }
 

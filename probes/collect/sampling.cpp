@@ -18,10 +18,11 @@ instruments::SamplingPlan plan_for(const Job& job, const instruments::Clock& clo
   if (!job.has_phases()) return {};
   const workloads::Sizes& sizes = job.sizes;
   const bool every_thread = shape_of(job).idles() || job.scenario->timing_dependent;
-  const double period_ns = std::max(every_thread ? policy::kSleepersPeriodNs : policy::kSamplePeriodNs,
-                                    policy::kSamplePeriodInSignals * clock.ns(clock.signal_ticks));
+  const double period_ns = std::max({every_thread ? policy::kSleepersPeriodNs : policy::kSamplePeriodNs,
+                                     policy::kSamplePeriodInSignals * clock.ns(clock.signal_ticks),
+                                     policy::kSamplePeriodNsAGoroutine * sizes.goroutines});
   // Room for the samples of two rounds, however large.
-  const std::uint64_t most = 2048 * sizes.procs + sizes.goroutines * (1 + sizes.working_set / 512) / 8;
+  const std::uint64_t most = 2048 * sizes.procs + sizes.goroutines * (1 + sizes.working_set / 2048) / 2;
   return {static_cast<std::uint64_t>(period_ns), std::min<std::uint64_t>(most, 1 << 18),
           every_thread ? 1U : 0U,
           every_thread ? static_cast<std::uint64_t>(clock.ticks(policy::kSleepersSampledNs)) : 0};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "probes/collect/launch.hpp"
 #include "probes/collect/observations.hpp"
 #include "probes/collect/timing.hpp"
 #include "probes/instruments/machine/machine.hpp"
@@ -37,13 +38,14 @@ TimedJob::TimedJob(Job job, Bench& bench, const Budget& budget)
 bool TimedJob::take_turn() {
   const auto start = steady_clock::now();
   const Turn turn = next_turn(budget_, spent_, timings_.shape.has_stamps(),
-                              [&] { return timings_.standing(bench_.floor.level()); });
+                              [&] { return timings().standing(bench_.floor.level()); });
   if (turn == Turn::stop) return false;
   if (turn == Turn::stamp) {
     timings_.stamped.push_back(stamp(Probe::stamps));
   } else {
     time(turn == Turn::watch);
   }
+  if (job_.cpus.size() > 1) at_one_distance_ = timings_.at_one_distance();
   spent_.add(turn, steady_clock::now() - start);
   return true;
 }
@@ -63,26 +65,34 @@ void TimedJob::time(bool is_watch) {
   const std::vector<std::filesystem::path> programs = job_.subject->programs(Probe::none);
   const std::size_t link_order = timings_.timed.size() % programs.size();
   const double watch_ns = is_watch ? watch_length(budget_, spent_).count() : 0;
-  const std::string output = run_timed_worker(
-      job_, bench_.clock,
-      {programs[link_order], {link_order, is_watch}, rounds_, watch_ns, sampling_.arguments()});
+  std::string output;
+  const Distance distance = distance_around(job_, [&] {
+    output = run_timed_worker(
+        job_, bench_.clock,
+        {programs[link_order], {link_order, is_watch}, rounds_, watch_ns, sampling_.arguments()});
+  });
   if (bench_.recording != nullptr) bench_.recording->timed.push_back(output);
 
   const protocol::Records records(output);
   rounds_ = records.one(protocol::kRounds).value;
   if (const auto bytes = records.number(protocol::kResidentBytes)) resident_bytes_.push_back(*bytes);
   timings_.sampled.push_back(sampling_.worker_of(records, programs[link_order]));
-  take_in(timings_.timed.emplace_back(timed_worker_of(records, bench_.clock, job_.cpus.size())).series);
+  TimedWorker& worker = timings_.timed.emplace_back(timed_worker_of(records, bench_.clock, job_.cpus.size()));
+  worker.distance = distance;
+  take_in(worker.series);
 }
 
 StampedWorker TimedJob::stamp(Probe probe) {
   const std::size_t link_order = timings_.stamped.size() % job_.subject->programs(probe).size();
-  const std::string output = run_stamped_worker(job_, bench_.clock, probe, link_order);
+  std::string output;
+  const Distance distance =
+      distance_around(job_, [&] { output = run_stamped_worker(job_, bench_.clock, probe, link_order); });
   if (bench_.recording != nullptr) {
     (probe == Probe::stamps ? bench_.recording->stamped : bench_.recording->known).push_back(output);
   }
   StampedWorker worker = stamped_worker_of(protocol::Records(output), bench_.clock, job_.cpus.size());
   worker.link_order = link_order;
+  worker.distance = distance;
   take_in(worker.series);
   return worker;
 }

@@ -35,10 +35,10 @@ class TimedJob {
   std::vector<StampedWorker> run_known_answers();
 
   [[nodiscard]] std::chrono::nanoseconds time_spent() const { return spent_.time; }
-  [[nodiscard]] const Timings& timings() const { return timings_; }
+  [[nodiscard]] const Timings& timings() const { return at_one_distance_ ? *at_one_distance_ : timings_; }
   // The calls that stepping found, with this job's samples added.
   [[nodiscard]] results::FunctionCalls with_samples(results::FunctionCalls calls) const {
-    return sampling_.with_samples(std::move(calls), timings_.sampled_time(bench_.floor.level()));
+    return sampling_.with_samples(std::move(calls), timings().sampled_time(bench_.floor.level()));
   }
   [[nodiscard]] const std::vector<double>& resident_bytes() const { return resident_bytes_; }
   // The floor by this job's checks alone.
@@ -56,6 +56,7 @@ class TimedJob {
   Spent spent_;
   Sampling sampling_;
   Timings timings_;
+  std::optional<Timings> at_one_distance_;  // with several CPUs
   QuietFloor own_floor_;
   std::uint64_t rounds_ = 0;  // the first worker's, so that all batches are alike
   std::vector<double> resident_bytes_;

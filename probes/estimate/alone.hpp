@@ -21,6 +21,7 @@ struct StampedWorker {
   std::vector<Batch> batches;  // by Series::Entry::row
   std::uint64_t threads = 1;   // that switched
   std::size_t link_order = 0;
+  Distance distance = {};
 };
 
 constexpr int span_of(Phase phase) { return phase + SPAN_G_TO_G0; }

@@ -13,13 +13,19 @@ using std::chrono::nanoseconds;
 constexpr std::array<std::pair<Metric, double>, 3> kPercentiles{
     {{metrics::p50_ns, 0.5}, {metrics::p99_ns, 0.99}, {metrics::p999_ns, 0.999}}};
 
-// The workers whose CPUs were their own or, if those are too few, all of them.
+bool counts(const ObservedWorker& worker, std::optional<double> distance) {
+  return !worker.intruded && worker.distance.is_at(distance);
+}
+
+// The workers that count or, if those are too few, all of them.
 class Chosen {
  public:
-  explicit Chosen(const std::vector<ObservedWorker>& workers)
-      : quiet_(has_enough(std::ranges::count(workers, false, &ObservedWorker::intruded), workers.size())) {
+  Chosen(const std::vector<ObservedWorker>& workers, std::optional<double> distance)
+      : quiet_(
+            has_enough(std::ranges::count_if(workers, [&](const auto& one) { return counts(one, distance); }),
+                       workers.size())) {
     for (const ObservedWorker& worker : workers) {
-      if (quiet_ && worker.intruded) continue;
+      if (quiet_ && !counts(worker, distance)) continue;
       latencies_.push_back(worker.latencies_ns);
       if (worker.moves) moves_.push_back(*worker.moves);
     }
@@ -42,8 +48,7 @@ class Chosen {
 };
 
 // A stage has few workers. An interval read through their events would reach into the tail.
-Reading median_of(const std::vector<ObservedWorker>& workers) {
-  const Chosen chosen(workers);
+Reading median_of(const Chosen& chosen) {
   const Reading pooled = chosen.latencies({}).percentile(metrics::p50_ns, 0.5);
   if (!pooled.estimate()) return chosen.marked(pooled);
   const std::vector<double>& medians = pooled.samples();
@@ -56,12 +61,18 @@ Figure* find(Figures& figures, const Metric& metric) {
 
 }  // namespace
 
+std::optional<double> Observations::distance() const {
+  return timed_distance ? timed_distance : usual_distance(distances_of(workers));
+}
+
 std::optional<nanoseconds> Observations::next_length(const Budget& budget, nanoseconds spent) const {
   std::uint64_t quiet = 0;
   std::uint64_t events = 0;
+  const std::optional<double> usual = distance();
   for (const ObservedWorker& worker : workers) {
-    quiet += worker.intruded ? 0 : 1;
-    events += worker.intruded ? 0 : worker.latencies_ns.size();
+    if (!counts(worker, usual)) continue;
+    ++quiet;
+    events += worker.latencies_ns.size();
   }
   // One that is not paced has been timed already.
   const nanoseconds allowed = std::max(budget.effort.least_time, budget.effort.latency_time);
@@ -88,6 +99,7 @@ Figures absent_observations(const Watching& watching, const Reading& absence) {
     figures.emplace_back(kTotal, metrics::ns, "watched", absence);
     figures.emplace_back(kTotal, metrics::cpu_ns, "watched",
                          Reading::unavailable("the sender is kept busy between its sends"));
+    figures.push_back(transfer_figure(absence));
   }
   if (watching.moves) figures.emplace_back(kTotal, metrics::moved_share, "watched", absence);
   for (std::size_t index = 0; watching.latency && index < kPercentiles.size(); ++index) {
@@ -99,12 +111,17 @@ Figures absent_observations(const Watching& watching, const Reading& absence) {
 
 Figures Observations::figures() const {
   Figures figures = absent_observations(watching, Reading::unresolved("nothing was watched"));
-  const Chosen chosen(workers);
+  const Chosen chosen(workers, distance());
   if (watching.moves) find(figures, metrics::moved_share)->reading = chosen.moved();
   if (!watching.latency) return figures;
 
   const Latencies latencies = chosen.latencies(watching.pause_ns);
-  if (watching.paced) find(figures, metrics::ns)->reading = chosen.marked(latencies.mean());
+  if (watching.paced) {
+    const Reading mean = chosen.marked(latencies.mean());
+    const bool agree = mean.high() <= (1 + policy::kWidestQuiet) * mean.value().value_or(0);
+    find(figures, metrics::ns)->reading = agree ? mean : mean.disturbed(kNotQuiet);
+    *find(figures, metrics::transfer_ns) = transfer_figure(distances_of(workers));
+  }
   for (const auto& [metric, share] : kPercentiles) {
     find(figures, metric)->reading = chosen.marked(latencies.percentile(metric, share));
   }
@@ -113,7 +130,7 @@ Figures Observations::figures() const {
 
   Reading before = median->reading;
   for (std::size_t stage = 0; stage < watching.stages.size(); ++stage) {
-    const Reading until = stage < stages.size() ? median_of(stages[stage]) : median->reading;
+    const Reading until = stage < stages.size() ? median_of({stages[stage], distance()}) : median->reading;
     find(figures, watching.stages[stage])->reading =
         stage == 0 ? until : part_of_wait(watching.stages[stage], until, before);
     before = until;

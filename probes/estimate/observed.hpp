@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "probes/estimate/distance.hpp"
 #include "probes/estimate/figure.hpp"
 #include "probes/estimate/latency.hpp"
 #include "probes/estimate/stopping.hpp"
@@ -26,13 +27,17 @@ struct ObservedWorker {
   std::vector<std::uint64_t> latencies_ns;
   std::optional<Moves> moves;
   bool intruded = false;
+  Distance distance = {};
 };
 
 struct Observations {
   Watching watching;
   std::vector<ObservedWorker> workers;
   std::vector<std::vector<ObservedWorker>> stages;  // those of each stage but the last
+  std::optional<double> timed_distance = {};        // that of the job's total, if it was timed
 
+  // Workers at another distance than this do not count.
+  [[nodiscard]] std::optional<double> distance() const;
   // How long the next worker watches, if there is to be one.
   [[nodiscard]] std::optional<std::chrono::nanoseconds> next_length(const Budget& budget,
                                                                     std::chrono::nanoseconds spent) const;

@@ -107,10 +107,13 @@ constexpr double kFloorHeadroom = 1.25;
 
 // The share of a stretch that others may take. Up to there the control accounts for it.
 constexpr double kMostIntrusion = 0.02;
+// A steady hog leaves a few short stretches alone, and a long slow path fits in none of them.
+constexpr double kLeastWatchedAlone = 0.25;
 // /proc/stat rounds each CPU's idle time to this.
 constexpr double kIdleStepNs = 10e6;
-// The way out of idle is booked to nobody. With a wake-up every 20 µs it came to 7% of the idle time.
-constexpr double kUnbookedShareOfIdle = 0.15;
+// The way into idle and out of it is booked to nobody. It came to 2 to 5 µs for each sleep of a thread, and
+// in the shortest sleeps to half of the idle time.
+constexpr double kUnbookedNsASleep = 10e3;
 
 // ---- Estimates
 
@@ -138,6 +141,8 @@ constexpr double kWidestBelowStep = 0.07;
 // Signals that came as fast as they are handled would leave the workload no time at all.
 constexpr double kSamplePeriodNs = 15e3;
 constexpr double kSamplePeriodInSignals = 2.5;
+// A round of very many goroutines still gets some hundreds of samples.
+constexpr double kSamplePeriodNsAGoroutine = 1;
 // With fewer, a worker's shares are too coarse for Student's interval.
 constexpr std::size_t kFewestSamples = 20;
 // A signal wakes a thread that sleeps, and so changes what the scheduler does. Where threads sleep, signals
@@ -184,7 +189,7 @@ struct Effort {
   std::chrono::nanoseconds latency_time = {};  // for a wake-up, whose p99.9 needs 2 s of events
 };
 // With stepping, this fits in 2 s. Two such intervals leave a gate at 1% room to pass.
-constexpr Effort kFullEffort{1550ms, 0.004, 3400ms};
+constexpr Effort kFullEffort{1550ms, 0.004, 4s};
 // A run of more jobs than kMostFullJobs is a survey, and trades precision for time.
 constexpr Effort kSurveyEffort{800ms, 0.02, 1s};
 constexpr std::size_t kMostFullJobs = 4;
@@ -192,6 +197,8 @@ constexpr std::size_t kMostFullJobs = 4;
 constexpr double kWidestSteered = 0.1;
 // Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
 constexpr int kMostExtension = 3;
+// Once the link orders alone make up this much of an interval, more time would hardly narrow it.
+constexpr double kMostlyLasting = 0.85;
 // The long watch's share of the time. The rest goes to fresh processes.
 constexpr double kWatchShare = 0.4;
 // Stamps are so steady that one worker in this many is enough for them.
@@ -208,8 +215,6 @@ constexpr std::chrono::nanoseconds kLongestOverrun = 5s;
 // A worker's warm-up is a small part of the first. The second gives a median, or a share, to about 1%.
 constexpr std::chrono::nanoseconds kLongObservation = 150ms;
 constexpr std::chrono::nanoseconds kShortObservation = 25ms;
-// The stages of a wait need only medians, so they get a worker for every so many of the job's own.
-constexpr std::size_t kObservedForEachStage = 2;
 constexpr std::size_t kMovesWorkers = 4;
 
 // ---- Memory

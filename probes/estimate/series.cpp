@@ -51,6 +51,7 @@ instruments::Stretch sum_of_sleepers(std::span<const instruments::Stretch> stret
     sum.wall_ns += stretch.wall_ns;
     sum.cpu_ns += stretch.cpu_ns;
     sum.idle_ns += stretch.idle_ns;
+    sum.sleeps += stretch.sleeps;
   }
   return sum;
 }
@@ -61,7 +62,8 @@ instruments::Stretch sum_of_sleepers(std::span<const instruments::Stretch> stret
 // How long threads waited to run would say nothing, since they also wait for each other.
 bool is_intruded(const instruments::Stretch& stretch, std::uint64_t cpus) {
   const double wall = stretch.wall_ns;
-  const double most_idle = (1 + policy::kUnbookedShareOfIdle) * stretch.idle_ns + policy::kIdleStepNs * cpus;
+  const double unbooked = std::min<double>(policy::kUnbookedNsASleep * stretch.sleeps, stretch.idle_ns);
+  const double most_idle = stretch.idle_ns + unbooked + policy::kIdleStepNs * cpus;
   return (stretch.slept == 0 && wall - stretch.cpu_ns > policy::kMostIntrusion * wall) ||
          wall * cpus - stretch.cpu_ns - most_idle > policy::kMostIntrusion * wall;
 }

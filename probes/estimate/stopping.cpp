@@ -27,6 +27,7 @@ Turn next_turn(const Budget& budget, const Spent& spent, bool has_stamps,
   if (!total.enough_watched) return Turn::watch;
   if (!enough_stamped) return Turn::stamp;
   if (total.margin() <= budget.effort.widest_interval ||
+      total.lasting_margin >= policy::kMostlyLasting * total.margin() ||
       spent.time >= policy::kMostExtension * budget.least_time()) {
     return Turn::stop;
   }

@@ -19,6 +19,20 @@ std::vector<TimeMetrics> metrics_of(const Shape& shape) {
 
 }  // namespace
 
+Timings Timings::at_one_distance() const {
+  const std::optional<double> usual = usual_distance(distances_of(timed));
+  Timings kept{shape, clock};
+  for (std::size_t index = 0; index < timed.size(); ++index) {
+    const bool last_chance = kept.timed.empty() && index + 1 == timed.size();
+    if (!timed[index].distance.is_at(usual) && !last_chance) continue;
+    kept.timed.push_back(timed[index]);
+    kept.sampled.push_back(sampled.at(index));
+  }
+  std::ranges::copy_if(stamped, std::back_inserter(kept.stamped),
+                       [&](const StampedWorker& worker) { return worker.distance.is_at(usual); });
+  return kept;
+}
+
 Conditions Timings::conditions(std::optional<double> floor) const {
   return {clock, {true, shape.is_checked() ? std::optional(floor.value_or(0)) : std::nullopt}, shape.waits};
 }
@@ -79,6 +93,7 @@ Figures time_figures(const Timings& timings, std::optional<double> floor,
     }
   }
   append(figures, figures_beside(total, timings.timed, shape.idles()));
+  if (shape.cpus > 1) figures.push_back(transfer_figure(distances_of(timings.timed)));
   append(figures, alone);
   for (int phase = 0; !shape.no_phases.empty() && phase <= kOutside; ++phase) {
     figures.emplace_back(Phase(phase), metrics::ns, "sampled", Reading::unavailable(shape.no_phases));
@@ -95,6 +110,7 @@ Figures absent_times(const Shape& shape, const Reading& absence) {
       figures.emplace_back(phase, metric.alone, "stamped", absence);
     }
   }
+  if (shape.cpus > 1) figures.push_back(transfer_figure(absence));
   return figures;
 }
 

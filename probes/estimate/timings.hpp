@@ -19,6 +19,8 @@ struct Timings {
   std::vector<SampledWorker> sampled = {};
   std::vector<StampedWorker> stamped = {};
 
+  // Only the workers that ran at the usual distance. If none did, just one, whose figures are `disturbed`.
+  [[nodiscard]] Timings at_one_distance() const;
   // Until a floor has been found, no batch that needs a check is quiet.
   [[nodiscard]] Conditions conditions(std::optional<double> floor) const;
   [[nodiscard]] Standing standing(std::optional<double> floor) const;

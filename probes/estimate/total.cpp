@@ -12,6 +12,29 @@ namespace {
 
 using results::Unit;
 
+// Over the worker's stretches, or only those in which its CPUs were its own.
+Series::Usage usage_of(const TimedWorker& worker, bool undisturbed_only) {
+  Series::Usage sum;
+  for (const Series::Usage& stretch : worker.series.usage()) {
+    if (undisturbed_only && stretch.intruded) continue;
+    sum.wall_ns += stretch.wall_ns;
+    sum.cpu_ns += stretch.cpu_ns;
+    sum.units += stretch.units;
+  }
+  return sum;
+}
+
+bool watched_alone(std::span<const TimedWorker> workers) {
+  double alone_ns = 0;
+  double all_ns = 0;
+  for (const TimedWorker& worker : workers) {
+    if (!worker.is_watch) continue;
+    alone_ns += usage_of(worker, true).wall_ns;
+    all_ns += usage_of(worker, false).wall_ns;
+  }
+  return alone_ns >= policy::kLeastWatchedAlone * all_ns;
+}
+
 std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const Conditions& conditions,
                                     Unit unit, std::size_t fewest) {
   Total total;
@@ -34,12 +57,13 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   const bool controlled = !conditions.waits;
   const results::Estimate factor = watched.factor(controlled);
   total.usual_margin = margin_of(usual) / usual.value;
+  total.lasting_margin = lasting_margin(total.samples, link_orders) / usual.value;
   total.slow_paths_margin = margin_of(factor) / factor.value;
   total.unplaced = std::abs(watched.factor(false).value - glimpsed.factor(false).value) / factor.value;
   total.enough_workers =
       has_enough(total.samples.size(), workers.size()) && total.usual_margin < policy::kWidestQuiet;
   total.enough_watched = watched.has_work() && (watched.has_control() || !controlled) &&
-                         total.slow_paths_margin < policy::kWidestQuiet;
+                         total.slow_paths_margin < policy::kWidestQuiet && watched_alone(workers);
 
   for (double& sample : total.samples) sample *= factor.value;
   const double mean = usual.value * factor.value;
@@ -47,18 +71,6 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   total.mean =
       usual.high ? results::Estimate{mean, mean - margin, mean + margin} : results::Estimate{mean, {}, {}};
   return total;
-}
-
-// Over the worker's stretches, or only those in which its CPUs were its own.
-Series::Usage usage_of(const TimedWorker& worker, bool undisturbed_only) {
-  Series::Usage sum;
-  for (const Series::Usage& stretch : worker.series.usage()) {
-    if (undisturbed_only && stretch.intruded) continue;
-    sum.wall_ns += stretch.wall_ns;
-    sum.cpu_ns += stretch.cpu_ns;
-    sum.units += stretch.units;
-  }
-  return sum;
 }
 
 template <typename Of>

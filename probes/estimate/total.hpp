@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "probes/estimate/distance.hpp"
 #include "probes/estimate/figure.hpp"
 #include "probes/estimate/series.hpp"
 
@@ -17,6 +18,7 @@ struct TimedWorker {
   std::size_t link_order = 0;
   bool is_watch = false;               // it ran long enough to meet rare paths
   std::optional<double> late_ns = {};  // in all
+  Distance distance = {};
 };
 
 // What is known of a job beside its workers.
@@ -37,6 +39,7 @@ struct Total {
   // Each of these is a share of the mean.
   double usual_margin = 0;
   double slow_paths_margin = 0;
+  double lasting_margin = 0;  // the part of the first that no number of workers would narrow
   double unplaced = 0;  // slow paths so rare that the short workers, which are sampled, do not meet them
 
   bool enough_workers = false;

@@ -11,7 +11,7 @@ function(gmpbench_instrument name)
 endfunction()
 
 gmpbench_instrument(machine)
-target_link_libraries(machine PRIVATE fmt::fmt-header-only)
+target_link_libraries(machine PRIVATE fmt::fmt-header-only Threads::Threads)
 
 gmpbench_instrument(process)
 target_link_libraries(process PRIVATE fmt::fmt)

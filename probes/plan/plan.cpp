@@ -188,7 +188,13 @@ std::vector<std::string> prepare_subjects(const Plan& plan) {
   std::vector<std::string> notes;
   std::set<std::array<std::string, 4>> identities;
   for (const auto& subject : plan.subjects) {
-    subject->prepare();
+    Needs needs;
+    for (const Job& job : plan.jobs) {
+      if (job.subject != subject) continue;
+      needs.link_orders |= !job.scenario->waits;  // a wait is the kernel's, wherever the functions lie
+      needs.stamps |= job.has_phases();
+    }
+    subject->prepare(needs);
     std::ranges::copy(subject->notes(), std::back_inserter(notes));
     const std::string runtime(subject->runtime().name);
     if (!identities.insert({runtime, subject->arch(), subject->label(), subject->version()}).second) {

@@ -40,7 +40,7 @@ class BuiltIn final : public Subject {
 
   [[nodiscard]] bool marks_lr_moves() const override { return is_model(); }
 
-  void prepare() override { static_cast<void>(command(worker("plain"), {})); }
+  void prepare(Needs /*needs*/) override { static_cast<void>(command(worker("plain"), {})); }
 
   [[nodiscard]] std::string version() const override { return runtime().version(); }
 

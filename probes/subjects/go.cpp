@@ -43,8 +43,8 @@ class Go final : public Subject {
     return names;
   }
 
-  void prepare() override {
-    programs_ = std::make_unique<GoPrograms>(toolchain_, arch());
+  void prepare(Needs needs) override {
+    programs_ = std::make_unique<GoPrograms>(toolchain_, arch(), needs);
     const Command worker{"the Go worker (does TMPDIR allow programs?)",
                          {programs(Probe::none).front(), "mode=version"},
                          {},

@@ -81,11 +81,12 @@ GoPrograms::Folder::~Folder() {
   fs::remove_all(path, ignored);
 }
 
-GoPrograms::GoPrograms(const std::string& toolchain, std::string arch)
-    : arch_(std::move(arch)), toolchain_(find_go_toolchain(toolchain, folder_.path)) {
+GoPrograms::GoPrograms(const std::string& toolchain, std::string arch, Needs needs)
+    : arch_(std::move(arch)), needs_(needs), toolchain_(find_go_toolchain(toolchain, folder_.path)) {
   for (const workloads::SourceFile& source : workloads::go_sources())
     write(folder_.path / source.name, source.text);
   build({Probe::none});
+  if (!needs.stamps) return;
   try {
     write_overlays();
     build({Probe::stamps, Probe::known_answer});
@@ -125,7 +126,8 @@ void GoPrograms::build(const std::vector<Probe>& probes) {
   for (const Probe probe : probes) {
     const Variant variant = variant_for(probe);
     const std::string stem = folder_.path / variant.name;
-    const int orders = toolchain_.minor >= kOldestMinorThatShuffles ? variant.link_orders : 1;
+    const int orders =
+        needs_.link_orders && toolchain_.minor >= kOldestMinorThatShuffles ? variant.link_orders : 1;
     for (int order = 0; order < orders; ++order) {
       std::vector<std::string>& argv = (order == 0 ? builds : links).emplace_back(go).argv;
       if (probe != Probe::none) argv.insert(argv.end(), {"-tags=stamped", "-overlay=" + stem + ".json"});

@@ -17,7 +17,7 @@ namespace probes {
 class GoPrograms {
  public:
   // `toolchain` is as for find_go_toolchain.
-  GoPrograms(const std::string& toolchain, std::string arch);
+  GoPrograms(const std::string& toolchain, std::string arch, Needs needs = {true, true});
 
   // The program as the linker usually orders it and then, where the toolchain can shuffle its functions, in
   // other orders.
@@ -42,6 +42,7 @@ class GoPrograms {
   void build(const std::vector<Probe>& probes);
 
   std::string arch_;
+  Needs needs_;
   Folder folder_;
   GoToolchain toolchain_;
   std::map<Probe, std::vector<std::filesystem::path>> link_orders_;

@@ -18,6 +18,12 @@ namespace probes {
 // What a worker program has in or around its switch.
 enum class Probe { none, stamps, known_answer, counters, border_counters, trace };
 
+// What its jobs have a use for. Each takes time to build.
+struct Needs {
+  bool link_orders = false;
+  bool stamps = false;
+};
+
 class Subject {
  public:
   Subject(const workloads::Runtime& runtime, std::string arch, std::string label)
@@ -36,7 +42,7 @@ class Subject {
   [[nodiscard]] virtual bool marks_lr_moves() const { return false; }
 
   // Makes or finds its programs, or throws. All that follows needs this first.
-  virtual void prepare() = 0;
+  virtual void prepare(Needs needs) = 0;
   [[nodiscard]] virtual std::string version() const = 0;
   // Why this version cannot run a scenario that its runtime has.
   [[nodiscard]] virtual std::optional<std::string> cannot_run(const workloads::Scenario& /*scenario*/) const {

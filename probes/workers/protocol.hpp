@@ -85,7 +85,8 @@ inline Table<instruments::Stretch> stretches_named(std::string_view name) {
            {"wall_ns", &Stretch::wall_ns},
            {"cpu_ns", &Stretch::cpu_ns},
            {"idle_ns", &Stretch::idle_ns},
-           {"slept", &Stretch::slept}}};
+           {"slept", &Stretch::slept},
+           {"sleeps", &Stretch::sleeps}}};
 }
 
 struct SeriesTables {

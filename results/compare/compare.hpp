@@ -21,6 +21,9 @@ Gate gate_of(const Comparison& comparison, double limit);
 // How much higher the entry's quiet floor is than its base's, where that is enough to bend the total.
 std::optional<double> floor_gap(const Match& match, const Entry& entry, const Contrast& total);
 
+// Whether the CPUs of one machine model were farther apart for one side's time than for the other's.
+bool distances_differ(const Match& match, const Entry& entry);
+
 // A row that both figures rest on, as when one file is given for both sides; null if there is none.
 const Row* shared_row(const Contrast& contrast);
 

@@ -119,6 +119,9 @@ void add_conditions(std::vector<std::string>& lines, const Comparison& compariso
                                change->release, change->what),
                    " again."}]
             .insert((change == total.other.meaning ? base : entry).side);
+      } else if (distances_differ(match, entry)) {
+        sentences[{"The CPUs were at another distance than the base's in ", ": see transfer_ns."}].insert(
+            entry.side);
       } else if (floor_gap(match, entry, total)) {
         sentences[{"Different quiet floor from the base's in ",
                    ": one of the two had a busy neighbour throughout."}]

@@ -172,6 +172,12 @@ class Judge {
       return find(false, cause + (stand_in ? "; try --metric instructions" : ""));
     }
 
+    if (distances_differ(match, entry)) {
+      return find(false,
+                  "its CPUs were at another distance than the base's, as transfer_ns shows; measure both in "
+                  "one run, or again");
+    }
+
     const Standing place = standing(total.base, total.other, 1 + gate_.limit);
     const auto gap = floor_gap(match, entry, total);
     // A busier machine explains a slower side, but a quieter one does not.
@@ -235,6 +241,15 @@ std::optional<double> floor_gap(const Match& match, const Entry& entry, const Co
   const auto other = quiet_floor(entry.cohort, total.other);
   if (!base || !other || std::abs(*other / *base - 1) <= floor_tolerance) return {};
   return *other / *base - 1;
+}
+
+bool distances_differ(const Match& match, const Entry& entry) {
+  const Cohort& base = match.base_of(entry).cohort;
+  const Metric metric = metric_named(match.metric);
+  if (!same_model(base, entry.cohort) || !metric.takes_time() || metric == metrics::transfer_ns) return false;
+  const auto before = base.pooled(name_of(kTotal), metrics::transfer_ns.name).value();
+  const auto after = entry.cohort.pooled(name_of(kTotal), metrics::transfer_ns.name).value();
+  return before && after && !is_one_distance(*before, *after);
 }
 
 Gate gate_of(const Comparison& comparison, double limit) {

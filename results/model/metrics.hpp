@@ -42,6 +42,7 @@ inline constexpr Metric locked_ops{"locked_ops", Unit::count, Topic::stepped};
 inline constexpr Metric unfiltered_ns{"unfiltered_ns", Unit::ns, Topic::beside, "With interruptions"};
 inline constexpr Metric cpu_ns{"cpu_ns", Unit::ns, Topic::beside, "CPU time of all threads"};
 inline constexpr Metric moved_share{"moved_share", Unit::share, Topic::beside, "Moved to another P"};
+inline constexpr Metric transfer_ns{"transfer_ns", Unit::ns, Topic::beside, "A cache line between the CPUs"};
 inline constexpr Metric late_ns{"late_ns", Unit::ns, Topic::beside, "A wake-up is late by"};
 inline constexpr Metric resident_bytes{"resident_bytes", Unit::bytes, Topic::beside,
                                        "Resident memory of a goroutine"};
@@ -53,13 +54,18 @@ inline constexpr Metric thief_sleep_ns{"thief_sleep_ns", Unit::ns, Topic::wait, 
 inline constexpr Metric steal_ns{"steal_ns", Unit::ns, Topic::wait, "the steal"};
 inline constexpr Metric counted_cycles{"perf:cycles", Unit::cycles, Topic::counter};
 
-inline constexpr std::array all{ns,           cycles,        alone_ns,       alone_cycles,
-                                instructions, locked_ops,    unfiltered_ns,  cpu_ns,
-                                moved_share,  late_ns,       resident_bytes, p50_ns,
-                                p99_ns,       p999_ns,       thread_wake_ns, thief_sleep_ns,
-                                steal_ns,     counted_cycles};
+inline constexpr std::array all{
+    ns,      cycles,         alone_ns,       alone_cycles, instructions,   locked_ops, unfiltered_ns,
+    cpu_ns,  moved_share,    transfer_ns,    late_ns,      resident_bytes, p50_ns,     p99_ns,
+    p999_ns, thread_wake_ns, thief_sleep_ns, steal_ns,     counted_cycles};
 
 }  // namespace metrics
+
+// Cores that share a cache give values of transfer_ns up to twice apart. Another cache gave 4 to 7 times as
+// much.
+constexpr bool is_one_distance(double ns, double other_ns) {
+  return ns <= 2.5 * other_ns && other_ns <= 2.5 * ns;
+}
 
 // Any other performance counter, or a metric of a later release, is a plain count. The result refers to
 // `name`.

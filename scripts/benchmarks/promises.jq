@@ -17,8 +17,8 @@ def total($metric): map(select(.phase == "total" and .metric == $metric))[0];
 
 def measurement_faults:
   (select(total("ns") | . == null or .status == "unavailable") | "it has no total: \(total("ns").reason)"),
-  (select(.[0].procs > 1 and total("moved_share") == null) | "it has no moved_share"),
-  (select(.[0].procs > 1 and total("cpu_ns") == null) | "it has no cpu_ns"),
+  (("moved_share", "cpu_ns", "transfer_ns") as $metric
+    | select(.[0].procs > 1 and total($metric) == null) | "it has no \($metric)"),
   (select([total("p50_ns", "p99_ns", "p999_ns").value | values] | . != sort) | "its percentiles do not rise");
 
 def named: "\(.scenario) on \(.runtime), \(.goroutines) goroutines, \(.procs) Ps";

@@ -148,6 +148,18 @@ TEST(Gate, UsesEachMeasurementsOwnFloorAndTheRunsOnlyInAnOldFile) {
   EXPECT_EQ(Pair(run_of(), unchecked).gate().outcome(), Gate::pass);
 }
 
+TEST(Gate, CannotJudgeTimesFromCpusAtDifferentDistances) {
+  const auto at = [](double transfer_ns, double schedule) {
+    results::Run run = run_of({.schedule = schedule});
+    add_row(run, "total", "transfer_ns", transfer_ns, 0.01, "timed");
+    return run;
+  };
+  expect_undecided(Pair(at(40, 150), at(200, 600)).gate(), "another distance");
+  expect_undecided(Pair(at(200, 600), at(40, 150)).gate(), "another distance");
+  EXPECT_EQ(Pair(at(40, 150), at(50, 600)).gate().outcome(), Gate::regression);
+  EXPECT_EQ(Pair(at(40, 150), at(200, 150), "instructions").gate().outcome(), Gate::pass);
+}
+
 TEST(Gate, CannotJudgeOldAgainstNewWhereTheMeaningChanged) {
   const auto gate = [](const char* scenario, const char* metric) {
     const auto run = [scenario](const char* version) {

@@ -56,9 +56,9 @@ std::uint64_t idle_ticks() {
   return sum;
 }
 
-std::uint64_t sleeps() {
+std::uint64_t sleeps(int whose) {
   rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
+  getrusage(whose, &usage);
   return usage.ru_nvcsw;
 }
 
@@ -72,9 +72,9 @@ void Accounts::cover(std::vector<int> cpus) { covered_cpus = std::move(cpus); }
 Accounts::Accounts()
     : threads_(all_threads()),
       idle_ticks_(idle_ticks()),
-
+      all_sleeps_(sleeps(RUSAGE_SELF)),
       thread_(gettid()),
-      sleeps_(sleeps()),
+      sleeps_(sleeps(RUSAGE_THREAD)),
       cpu_ns_(cpu_ns_of(threads_)),
       wall_ns_(ns_of(CLOCK_MONOTONIC_RAW)) {}
 
@@ -82,10 +82,10 @@ Stretch Accounts::close() const {
   Stretch stretch;
   stretch.wall_ns = ns_of(CLOCK_MONOTONIC_RAW) - wall_ns_;
   stretch.cpu_ns = rise(cpu_ns_, cpu_ns_of(threads_));
-  stretch.slept = gettid() != thread_ || sleeps() != sleeps_ ? 1 : 0;
+  stretch.slept = gettid() != thread_ || sleeps(RUSAGE_THREAD) != sleeps_ ? 1 : 0;
+  stretch.sleeps = sleeps(RUSAGE_SELF) - all_sleeps_;
 
   std::vector<pid_t> threads = all_threads();
-
   std::erase_if(threads, [&](pid_t thread) { return std::ranges::count(threads_, thread) != 0; });
   stretch.cpu_ns += cpu_ns_of(threads);
 

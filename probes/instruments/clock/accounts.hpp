@@ -4,7 +4,6 @@
 #include <sys/types.h>
 
 #include <cstdint>
-
 #include <vector>
 
 namespace instruments {
@@ -17,6 +16,7 @@ struct Stretch {
   std::uint64_t cpu_ns = 0;   // of all the process's threads, less what a hypervisor took
   std::uint64_t idle_ns = 0;  // of all its CPUs, coarsely; 0 if the kernel does not say
   std::uint64_t slept = 0;    // 0 if one thread ran it all and never slept
+  std::uint64_t sleeps = 0;   // of all the threads
 };
 
 // Opens the accounts of a stretch.
@@ -32,7 +32,7 @@ class Accounts {
   // In the order of reading: the cheap ones last, so that the dear ones are no part of the stretch.
   std::vector<pid_t> threads_;
   std::uint64_t idle_ticks_;
-
+  std::uint64_t all_sleeps_;
   pid_t thread_;
   std::uint64_t sleeps_;
   std::uint64_t cpu_ns_;

@@ -82,12 +82,14 @@ constexpr std::size_t most_batches(const BatchPlan& plan, std::uint64_t ticks) {
   return 2 * ticks / plan.batch_ticks + 3;
 }
 
-// Runs batches for `ticks`, at least two, or until the room from `first` on is full. Returns how many it
-// wrote. `watcher.begin(index)` and `watcher.end()` are called around each one's work.
+// Runs batches for `ticks`, or until the room from `first` on is full: at least two, unless the first
+// outlasts `ticks` many times over. Returns how many it wrote. `watcher.begin(index)` and `watcher.end()` are
+// called around each one's work.
 template <typename Machine = Hardware, typename Work, typename Watcher>
 std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
                         Watcher& watcher, std::span<Batch> room, std::size_t first = 0) {
   constexpr std::uint64_t kRehearsal = 32;
+  constexpr std::uint64_t kManyTimes = 32;
   const std::uint64_t began = Machine::ticks();
   std::minstd_rand random(began);
   for (std::size_t index = first;; ++index) {
@@ -103,7 +105,8 @@ std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64
     const std::uint64_t before_empty = Machine::ticks();
     const std::uint64_t after_empty = Machine::ticks();
     batch = {before_chain - before_check, before_empty - before_chain, after_empty - before_empty, 0, 0};
-    if (index + 1 == room.size() || (index >= first + 2 && after_empty - began >= ticks)) {
+    const std::uint64_t due = index == first + 1 ? kManyTimes * ticks : ticks;
+    if (index + 1 == room.size() || (index > first && after_empty - began >= due)) {
       return index + 1 - first;
     }
     // Were the loop's length a multiple of the counter's step, every batch would round the same way.

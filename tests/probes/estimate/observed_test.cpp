@@ -46,6 +46,29 @@ TEST(Observations, LeaveOutAFewIntrudedWorkersAndAreDisturbedByMany) {
   }
 }
 
+std::vector<ObservedWorker> at_distance(std::vector<ObservedWorker> workers, double ns) {
+  for (ObservedWorker& worker : workers) worker.distance = {ns, ns};
+  return workers;
+}
+
+TEST(Observations, KeepToOneDistanceBetweenTheCpusAndSayWhich) {
+  Observations seen = wakeup(at_distance(workers_of(14, 90), 40));
+  std::ranges::copy(at_distance(workers_of(6, 97), 200), std::back_inserter(seen.workers));
+  EXPECT_EQ(reading_of(seen, metrics::p99_ns).value(), 90);
+  EXPECT_EQ(reading_of(seen, metrics::transfer_ns).value(), 40);
+  seen.stages.front() = at_distance(seen.stages.front(), 200);
+  EXPECT_EQ(reading_of(seen, metrics::thread_wake_ns).status(), Status::disturbed);
+  seen.timed_distance = 1000;
+  EXPECT_EQ(reading_of(seen, metrics::p50_ns).status(), Status::disturbed);
+}
+
+TEST(Observations, HaveADisturbedMeanWhereOneWorkersStallsMakeMostOfIt) {
+  Observations seen = wakeup(workers_of(6, 20));
+  seen.workers.push_back(workers_of(1, 400).front());
+  EXPECT_EQ(reading_of(seen, metrics::ns).status(), Status::disturbed);
+  EXPECT_EQ(reading_of(seen, metrics::p50_ns).status(), Status::ok);
+}
+
 TEST(Observations, GoOnUntilTheLastPercentileIsResolvedOrTimeIsUp) {
   const Budget budget{policy::kFullEffort, 10s};
   EXPECT_TRUE(wakeup(workers_of(13, 90)).next_length(budget, 2s));

@@ -45,6 +45,12 @@ TEST(Stopping, SpendsExtraTimeOnWhatIsUncertain) {
   EXPECT_GT(run(kUsual, 15ms, standing(0.001, 0.01)).watches, 3U);
 }
 
+TEST(Stopping, SpendsNoneOnWhatTheLinkOrdersLeaveUncertain) {
+  Standing by_order = standing(0.013, 0.001);
+  by_order.total.lasting_margin = 0.012;
+  EXPECT_LE(run(kUsual, 15ms, by_order).time, kUsual.least_time() + 15ms);
+}
+
 TEST(Stopping, WaitsForQuietUntilTheTimeIsUp) {
   Standing no_stamps = standing(0, 0);
   no_stamps.enough_stamped = false;

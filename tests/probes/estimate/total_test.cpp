@@ -106,6 +106,14 @@ TEST(Total, IsDisturbedUnderAHogAndRightOnceItHasGone) {
                400, 0.01);
 }
 
+TEST(Total, IsDisturbedUnderAHogThatLeavesOnlyShortGaps) {
+  const SimulatedJob job({.hog = [](double now) { return std::fmod(now, 64e6) > 9e6; }}, steady,
+                         {kQuick.effort, 2s});
+  const Total total = job.timings.standing(job.floor.level()).total;
+  EXPECT_TRUE(total.enough_workers);
+  EXPECT_EQ(job.cycles.status(), Status::disturbed);
+}
+
 TEST(Total, IsNotMovedByInterruptionsInAThirdOfTheShortWorkersBatches) {
   const auto work_of = [](std::size_t process) {
     return process % 2 == 0 ? SimulatedWork{} : SimulatedWork{.stall_every = 450, .stall_ns = 20e3};
@@ -158,9 +166,14 @@ TEST(CpuTime, LeavesOutTheGauges) {
 }
 
 // In milliseconds.
-instruments::Stretch stretch_of(double wall, double cpu, double idle, bool slept) {
+instruments::Stretch stretch_of(double wall, double cpu, double idle, bool slept, std::uint64_t sleeps = 0) {
   const auto ns = [](double ms) { return static_cast<std::uint64_t>(ms * 1e6); };
-  return {.batches = 2, .wall_ns = ns(wall), .cpu_ns = ns(cpu), .idle_ns = ns(idle), .slept = slept};
+  return {.batches = 2,
+          .wall_ns = ns(wall),
+          .cpu_ns = ns(cpu),
+          .idle_ns = ns(idle),
+          .slept = slept,
+          .sleeps = sleeps};
 }
 
 TEST(Accounts, TellAnIntruderFromTheJobsOwnWaits) {
@@ -172,8 +185,11 @@ TEST(Accounts, TellAnIntruderFromTheJobsOwnWaits) {
   EXPECT_TRUE(
       is_intruded(stretch_of(40, 0.4, 0, true), 1));  // and on a hog's, which it never has to wait for
   EXPECT_FALSE(is_intruded(stretch_of(40, 42, 30, true), 2));
-  EXPECT_FALSE(is_intruded(stretch_of(660, 430, 840, true), 2));  // two threads that wake each other
-  EXPECT_TRUE(is_intruded(stretch_of(40, 42, 0, true), 2));       // a hog on the idle P's CPU
+  EXPECT_FALSE(is_intruded(stretch_of(660, 430, 840, true, 30'000), 2));  // two threads that wake each other
+  EXPECT_FALSE(is_intruded(stretch_of(1000, 1640, 250, true, 25'000), 2));  // or that meet at a lock
+  EXPECT_TRUE(is_intruded(stretch_of(1000, 10, 900, true, 1000), 1));  // a tenth of a sleeper's CPU is taken
+  EXPECT_TRUE(is_intruded(stretch_of(1000, 1000, 0, true, 200'000), 2));  // no number of sleeps hides a hog
+  EXPECT_TRUE(is_intruded(stretch_of(40, 42, 0, true), 2));               // a hog on the idle P's CPU
 }
 
 TEST(Accounts, ShowOverManyStretchesWhatTheRoundingHidesInOne) {
@@ -203,6 +219,8 @@ TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {
   EXPECT_LT(margin_of(estimate_across_workers(mixed)), 1);
   const std::vector<std::size_t> orders{0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2};
   EXPECT_NEAR(margin_of(estimate_across_workers(mixed, orders)), 2.484, 0.001);
+  EXPECT_GT(lasting_margin(mixed, orders), 2.3);
+  EXPECT_EQ(lasting_margin(mixed, std::vector<std::size_t>{0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3}), 0);
 }
 
 TEST(AcrossWorkers, TheEstimatorIsTheSameWhateverTheSamples) {

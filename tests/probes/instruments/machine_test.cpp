@@ -8,6 +8,7 @@
 
 #include "probes/instruments/machine/machine_arch.hpp"
 #include "probes/instruments/machine/machine_files.hpp"
+#include "probes/instruments/machine/transfer.hpp"
 #include "tests/probes/instruments/fake_root.hpp"
 
 namespace instruments {
@@ -96,6 +97,17 @@ TEST(Machine, PinsToExactlyTheCpusAskedFor) {
   EXPECT_THROW(pin_to(std::vector{-1}), std::runtime_error);
   pin_to(all);
   EXPECT_EQ(allowed_cpus(), all);
+}
+
+TEST(Machine, GaugesTwoCpusAndGivesUpWhereBothSidesCannotRunAtOnce) {
+  const std::vector<int> all = allowed_cpus();
+  EXPECT_EQ(transfer_ns(all.back(), all.back()), std::nullopt);
+  std::optional<double> ns;
+  for (int tries = 0; all.size() > 1 && !ns && tries < 2000; ++tries)
+    ns = transfer_ns(all.front(), all.back());
+  pin_to(all);
+  if (all.size() == 1) GTEST_SKIP() << "the rest needs two CPUs";
+  EXPECT_GT(ns, 1);
 }
 
 TEST(Machine, NoticesQemuUserAndTheMarker) {

@@ -11,12 +11,12 @@ import (
 	"unsafe"
 )
 
-type stretch struct{ batches, isControl, wallNs, cpuNs, idleNs, slept uint64 }
+type stretch struct{ batches, isControl, wallNs, cpuNs, idleNs, slept, sleeps uint64 }
 
-const stretchColumns = "batches is_control wall_ns cpu_ns idle_ns slept"
+const stretchColumns = "batches is_control wall_ns cpu_ns idle_ns slept sleeps"
 
 func (s stretch) row() []uint64 {
-	return []uint64{s.batches, s.isControl, s.wallNs, s.cpuNs, s.idleNs, s.slept}
+	return []uint64{s.batches, s.isControl, s.wallNs, s.cpuNs, s.idleNs, s.slept, s.sleeps}
 }
 
 var fileBuffer [1 << 17]byte // for the CPUs' lines of /proc/stat, on the largest machines
@@ -80,10 +80,11 @@ func idleTicks(cpus []string) (sum uint64) {
 	return sum
 }
 
-func sleeps() int64 {
-	const thisThread = 1
+const wholeProcess, thisThread = 0, 1
+
+func sleeps(whose int) int64 {
 	var usage syscall.Rusage
-	syscall.Getrusage(thisThread, &usage)
+	syscall.Getrusage(whose, &usage)
 	return usage.Nvcsw
 }
 
@@ -101,13 +102,14 @@ type accounts struct {
 	threads                  []int
 	idleTicks, cpuNs, wallNs uint64
 	thread                   int
-	sleeps                   int64
+	sleeps, allSleeps        int64
 }
 
 func openAccounts() (a accounts) {
 	a.cpus, a.threads = strings.Split(arguments["cpus"], ","), allThreads()
 	a.idleTicks = idleTicks(a.cpus)
-	a.thread, a.sleeps = syscall.Gettid(), sleeps()
+	a.allSleeps = sleeps(wholeProcess)
+	a.thread, a.sleeps = syscall.Gettid(), sleeps(thisThread)
 	a.cpuNs = cpuNsOf(a.threads...)
 	a.wallNs = nsOf(monotonicRaw)
 	return a
@@ -116,9 +118,10 @@ func openAccounts() (a accounts) {
 func (a accounts) close() (s stretch) {
 	s.wallNs = nsOf(monotonicRaw) - a.wallNs
 	s.cpuNs = rise(a.cpuNs, cpuNsOf(a.threads...))
-	if syscall.Gettid() != a.thread || sleeps() != a.sleeps {
+	if syscall.Gettid() != a.thread || sleeps(thisThread) != a.sleeps {
 		s.slept = 1
 	}
+	s.sleeps = uint64(sleeps(wholeProcess) - a.allSleeps)
 	threads := allThreads()
 	// The kernel lists threads from the oldest, and none of this program's ends.
 	if len(threads) > len(a.threads) {

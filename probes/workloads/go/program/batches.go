@@ -68,7 +68,7 @@ func mostBatches(p plan, s seriesPlan) int {
 }
 
 func runBatches(p plan, rounds, length uint64, w workload, around watcher, room []batch, first int) int {
-	const rehearsal = 32
+	const rehearsal, manyTimes = 32, 32
 	began := ticks()
 	random := began
 	for index := first; ; index++ {
@@ -83,7 +83,11 @@ func runBatches(p plan, rounds, length uint64, w workload, around watcher, room 
 		afterEmpty := ticks()
 		b := &room[index]
 		*b = batch{check: beforeChain - beforeCheck, chain: beforeEmpty - beforeChain, empty: afterEmpty - beforeEmpty}
-		if index+1 == len(room) || (index >= first+2 && afterEmpty-began >= length) {
+		due := length
+		if index == first+1 {
+			due *= manyTimes
+		}
+		if index+1 == len(room) || (index > first && afterEmpty-began >= due) {
 			return index + 1 - first
 		}
 		random = random*6364136223846793005 + 1
