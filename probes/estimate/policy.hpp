@@ -197,8 +197,8 @@ constexpr std::size_t kMostFullJobs = 4;
 constexpr double kWidestSteered = 0.1;
 // Three times the time nearly halves an interval. Beyond that, more runs help more than longer ones.
 constexpr int kMostExtension = 3;
-// Once the link orders alone make up this much of an interval, more time would hardly narrow it.
-constexpr double kMostlyLasting = 0.85;
+// Where even that would leave it too wide, the last third would narrow it by less than a fifth.
+constexpr int kExtensionOutOfReach = 2;
 // The long watch's share of the time. The rest goes to fresh processes.
 constexpr double kWatchShare = 0.4;
 // Stamps are so steady that one worker in this many is enough for them.

@@ -1,6 +1,7 @@
 #include "probes/estimate/stopping.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace probes {
 
@@ -26,9 +27,11 @@ Turn next_turn(const Budget& budget, const Spent& spent, bool has_stamps,
   if (!total.enough_workers) return in_rotation;
   if (!total.enough_watched) return Turn::watch;
   if (!enough_stamped) return Turn::stamp;
+  const double extension = 1.0 * spent.time / budget.least_time();
+  const bool in_reach =
+      total.margin() * std::sqrt(extension / policy::kMostExtension) <= budget.effort.widest_interval;
   if (total.margin() <= budget.effort.widest_interval ||
-      total.lasting_margin >= policy::kMostlyLasting * total.margin() ||
-      spent.time >= policy::kMostExtension * budget.least_time()) {
+      extension >= (in_reach ? policy::kMostExtension : policy::kExtensionOutOfReach)) {
     return Turn::stop;
   }
   return total.slow_paths_margin > total.usual_margin ? Turn::watch : Turn::time;

@@ -57,7 +57,6 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   const bool controlled = !conditions.waits;
   const results::Estimate factor = watched.factor(controlled);
   total.usual_margin = margin_of(usual) / usual.value;
-  total.lasting_margin = lasting_margin(total.samples, link_orders) / usual.value;
   total.slow_paths_margin = margin_of(factor) / factor.value;
   total.unplaced = std::abs(watched.factor(false).value - glimpsed.factor(false).value) / factor.value;
   total.enough_workers =

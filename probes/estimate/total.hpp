@@ -39,7 +39,6 @@ struct Total {
   // Each of these is a share of the mean.
   double usual_margin = 0;
   double slow_paths_margin = 0;
-  double lasting_margin = 0;  // the part of the first that no number of workers would narrow
   double unplaced = 0;  // slow paths so rare that the short workers, which are sampled, do not meet them
 
   bool enough_workers = false;

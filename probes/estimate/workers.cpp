@@ -1,7 +1,6 @@
 #include "probes/estimate/workers.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <vector>
 
@@ -41,13 +40,6 @@ results::Estimate estimate_across_workers(std::span<const double> samples,
                       margin_across_groups(samples, [&](std::size_t index) { return link_orders[index]; }));
   }
   return {all.value, all.value - margin, all.value + margin};
-}
-
-double lasting_margin(std::span<const double> samples, std::span<const std::size_t> link_orders) {
-  const double by_order =
-      margin_across_groups(samples, [&](std::size_t index) { return link_orders[index]; });
-  const double by_chance = margin_of(results::trimmed_estimate(samples));
-  return std::sqrt(std::max(0.0, by_order * by_order - by_chance * by_chance));
 }
 
 bool has_enough(std::size_t quiet_workers, std::size_t workers) {

@@ -21,9 +21,6 @@ double margin_of(const results::Estimate& estimate);
 results::Estimate estimate_across_workers(std::span<const double> samples,
                                           std::span<const std::size_t> link_orders = {});
 
-// The part of that margin which is the link orders' own, and which more workers would not narrow.
-double lasting_margin(std::span<const double> samples, std::span<const std::size_t> link_orders);
-
 // Whether so many quiet workers out of so many make a figure `ok`.
 bool has_enough(std::size_t quiet_workers, std::size_t workers);
 

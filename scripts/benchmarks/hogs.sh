@@ -19,7 +19,9 @@ part() {
   # shellcheck disable=SC2064  # the ids are wanted now
   trap "kill ${hogs[*]}" EXIT
   measure_shapes hogged --max-time 1s
-  report 'def times: [.[].results[] | select(.phase == "total" and (.metric | test("(^|_)(ns|cycles)$")))];
+  # transfer_ns is no cost of the workload: it says where the hypervisor has put the CPUs just then.
+  report 'def times: [.[].results[] | select(.phase == "total" and .metric != "transfer_ns")
+      | select(.metric | test("(^|_)(ns|cycles)$"))];
     def name: "\(.runtime) \(.scenario) \(.goroutines) \(.procs) \(.working_set) \(.metric)";
     (.[:4] | rows("total"; "ns")) as $totals | (.[:4] | times | INDEX(name)) as $idle | (.[4:] | times) as $hogged
     | ($totals | map(select(.status != "ok") | name) | . as $names | length

@@ -41,14 +41,13 @@ TEST(Stopping, EndsAtTheLeastTimeOnAQuietMachine) {
 TEST(Stopping, SpendsExtraTimeOnWhatIsUncertain) {
   const Spent scattered = run(kUsual, 15ms, standing(0.01, 0.001));
   EXPECT_EQ(scattered.watches, 1U);
-  EXPECT_NEAR(1.0 * scattered.time / kUsual.least_time(), policy::kMostExtension, 0.1);
-  EXPECT_GT(run(kUsual, 15ms, standing(0.001, 0.01)).watches, 3U);
+  EXPECT_NEAR(1.0 * scattered.time / kUsual.least_time(), policy::kExtensionOutOfReach, 0.1);
+  EXPECT_GT(run(kUsual, 15ms, standing(0.001, 0.01)).watches, 2U);
 }
 
-TEST(Stopping, SpendsNoneOnWhatTheLinkOrdersLeaveUncertain) {
-  Standing by_order = standing(0.013, 0.001);
-  by_order.total.lasting_margin = 0.012;
-  EXPECT_LE(run(kUsual, 15ms, by_order).time, kUsual.least_time() + 15ms);
+TEST(Stopping, GoesOnLongerWhileTheGoalIsInReach) {
+  const Spent spent = run(kUsual, 15ms, standing(0.00405, 0));
+  EXPECT_NEAR(1.0 * spent.time / kUsual.least_time(), policy::kMostExtension, 0.1);
 }
 
 TEST(Stopping, WaitsForQuietUntilTheTimeIsUp) {
