@@ -81,7 +81,7 @@ class Procedure {
     const std::string run_id = results::new_run_id();
     for (const Measurement& one : finished_) {
       std::ranges::move(rows_of(one.job, figures_of(one), run_id, settings_.label,
-                                one.timing ? one.timing->own_floor() : std::nullopt),
+                                one.timing ? one.timing->timings().own_floor() : std::nullopt),
                         std::back_inserter(outcome.run.rows));
       one.failure.empty() ? void(++outcome.succeeded) : outcome.failures.push_back(one.failure);
     }

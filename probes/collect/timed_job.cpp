@@ -32,8 +32,7 @@ TimedJob::TimedJob(Job job, Bench& bench, const Budget& budget)
       bench_(bench),
       budget_(budget_of(job_, budget)),
       sampling_(job_, bench.clock),
-      timings_{shape_of(job_), bench.clock},
-      own_floor_(std::nullopt) {}
+      timings_{shape_of(job_), bench.clock} {}
 
 bool TimedJob::take_turn() {
   const auto start = steady_clock::now();
@@ -101,10 +100,7 @@ void TimedJob::take_in(const Series& series) {
   bench_.cpus_used.insert(job_.cpus.begin(), job_.cpus.end());
   // Where no bound is known, only a second core can show that the first one's floor is false.
   const bool explore = !bench_.floor.highest() && bench_.cpus_used.size() == 1;
-  if (timings_.shape.is_checked()) {
-    bench_.floor.add(series.checks());
-    own_floor_.add(series.checks());
-  }
+  if (timings_.shape.is_checked()) bench_.floor.add(series.checks());
   const bool quiet = !timings_.conditions(bench_.floor.level()).filter.usual(series.entries(), 0).empty();
   if ((explore || !quiet) && !job_.spare_cpus.empty()) {
     std::swap(job_.cpus.front(), job_.spare_cpus.front());

@@ -41,8 +41,6 @@ class TimedJob {
     return sampling_.with_samples(std::move(calls), timings().sampled_time(bench_.floor.level()));
   }
   [[nodiscard]] const std::vector<double>& resident_bytes() const { return resident_bytes_; }
-  // The floor by this job's checks alone.
-  [[nodiscard]] std::optional<double> own_floor() const { return own_floor_.level(); }
 
  private:
   void time(bool is_watch);
@@ -57,7 +55,7 @@ class TimedJob {
   Sampling sampling_;
   Timings timings_;
   std::optional<Timings> at_one_distance_;  // with several CPUs
-  QuietFloor own_floor_;
+
   std::uint64_t rounds_ = 0;  // the first worker's, so that all batches are alike
   std::vector<double> resident_bytes_;
 };

@@ -1,5 +1,6 @@
 #include "probes/estimate/timings.hpp"
 
+#include "probes/estimate/floor.hpp"
 #include "probes/estimate/workers.hpp"
 
 namespace probes {
@@ -52,6 +53,14 @@ double Timings::quiet_share(std::optional<double> floor) const {
     all += worker.series.entries().size();
   }
   return all > 0 ? quiet / all : 0;
+}
+
+std::optional<double> Timings::own_floor() const {
+  QuietFloor floor(std::nullopt);
+  for (const TimedWorker& worker : timed) {
+    if (shape.is_checked() && !worker.is_watch) floor.add(worker.series.checks());
+  }
+  return floor.level();
 }
 
 std::optional<double> Timings::core_hz() const {

@@ -1,5 +1,6 @@
 #include "probes/workers/request.hpp"
 
+#include <random>
 #include <sstream>
 #include <stdexcept>
 
@@ -51,6 +52,11 @@ void Request::host(workloads::Environment environment, const workloads::Driver& 
   if (!environment.cpus.empty()) {
     instruments::pin_to(environment.cpus);
   }
+  // The kernel moves the heap by whole pages only. Where a record lies within its page matters too: one such
+  // place added 3 cycles to the 21 of mcall.
+  constexpr std::size_t kLeastPage = 4096;
+  const std::vector<char> shift(environment.stepped ? 0 : std::random_device()() % kLeastPage);
+  asm volatile("" : : "r"(shift.data()));
   scenario->host(read(protocol::kSizes), environment, driver);
 }
 

@@ -159,6 +159,14 @@ TEST(Total, TakesLongerWhileProcessesDisagree) {
   EXPECT_GT(SimulatedJob({.tick_cost = 0}, work_of, kQuick).spent.time, 380ms);
 }
 
+TEST(OwnFloor, IsNotThatOfTheOneLinkOrderThatWasWatched) {
+  Timings timings = SimulatedJob({}, steady, kQuick).timings;
+  const SimulatedJob slower({.sibling = [](double) { return 1.025; }}, steady, {{2s, 1}, 2s});
+  timings.timed.push_back(*std::ranges::find(slower.timings.timed, true, &TimedWorker::is_watch));
+  EXPECT_NEAR(timings.own_floor().value_or(0) / Simulated::kFloor, 1, 0.005);
+  EXPECT_NEAR(slower.timings.own_floor().value_or(0) / Simulated::kFloor, 1.025, 0.005);
+}
+
 TEST(CpuTime, LeavesOutTheGauges) {
   const SimulatedJob job({.tick_cost = 0}, steady, kQuick);
   for (const double share : busy_shares(job.timings.timed, 1)) EXPECT_NEAR(share, 1, 0.001);
