@@ -35,15 +35,8 @@ Moment read_both_clocks() {
   return best;
 }
 
-template <typename Work>
-double least_ticks(Work work) {
-  std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
-  for (int tries = 0; tries < 30; ++tries) {
-    const std::uint64_t start = Hardware::ticks();
-    work();
-    least = std::min(least, Hardware::ticks() - start);
-  }
-  return least;
+void read_often(std::uint64_t turns) {
+  for (; turns > 0; --turns) Hardware::ticks();
 }
 
 volatile std::sig_atomic_t signalled = 0;
@@ -109,15 +102,9 @@ Clock calibrate_clock() {
   }
   clock.step_ticks = step_of(intervals);
 
-  constexpr std::uint64_t kTurns = 1000;
-  const auto read_often = [] {
-    for (std::uint64_t read = 0; read < kTurns; ++read) {
-      Hardware::ticks();
-    }
-  };
-  clock.read_ticks = least_ticks(read_often) / kTurns;
-  clock.ticks_per_add = least_ticks([] { Hardware::chain(kTurns); }) / (kTurns * kAddsPerTurn);
-  clock.ticks_per_nop = least_ticks([] { Hardware::check(kTurns); }) / (kTurns * kNopsPerTurn);
+  clock.read_ticks = ticks_a_turn(read_often, clock.step_ticks);
+  clock.ticks_per_add = ticks_a_turn(Hardware::chain, clock.step_ticks) / kAddsPerTurn;
+  clock.ticks_per_nop = ticks_a_turn(Hardware::check, clock.step_ticks) / kNopsPerTurn;
 
   clock.signal_ticks = signal_ticks();
 

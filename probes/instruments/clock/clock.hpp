@@ -1,6 +1,7 @@
 // The CPU's tick counter, and the two loops that are timed beside every batch.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <vector>
@@ -40,6 +41,22 @@ struct Clock {
   [[nodiscard]] double ns(double ticks) const { return ticks * 1e9 / hz; }
   [[nodiscard]] double ticks(double ns) const { return ns * hz / 1e9; }
 };
+
+// The least that a turn of `loop` takes, from enough of them to span several steps of the counter. 0 if it
+// stands still.
+template <typename Machine = Hardware>
+double ticks_a_turn(void (*loop)(std::uint64_t turns), double step_ticks) {
+  constexpr std::uint64_t kMostTurns = 100'000;
+  for (std::uint64_t turns = 1000;; turns *= 2) {
+    std::uint64_t least = UINT64_MAX;
+    for (int tries = 0; tries < 30; ++tries) {
+      const std::uint64_t start = Machine::ticks();
+      loop(turns);
+      least = std::min(least, Machine::ticks() - start);
+    }
+    if (least >= 8 * step_ticks || turns > kMostTurns) return 1.0 * least / turns;
+  }
+}
 
 // Takes about 10 ms. Throws if the counter stands still.
 Clock calibrate_clock();

@@ -43,6 +43,14 @@ struct FakeMachine {
   static void delay(std::uint64_t turns) { now += turns; }
 };
 
+TEST(Calibration, TimesALoopThatIsShorterThanAStepOfTheCounter) {
+  struct Coarse {
+    static std::uint64_t ticks() { return FakeMachine::now / 5000 * 5000; }
+  };
+  EXPECT_NEAR(ticks_a_turn<Coarse>(FakeMachine::delay, 5000), 1, 0.125);
+  EXPECT_EQ(ticks_a_turn<Coarse>([](std::uint64_t) {}, 5000), 0);
+}
+
 struct FakeWork {
   void run(std::uint64_t rounds) {
     FakeMachine::now += rounds * 100 + std::exchange(first_time_cost, 0);
@@ -75,6 +83,14 @@ TEST(Batches, HoldTheWorkAndOneReadAndEndWithAGauge) {
     EXPECT_EQ(batch.check, 310U);
     EXPECT_EQ(batch.empty, 10U);
   }
+}
+
+TEST(Batches, AreAtLeastTwoUnlessTheFirstIsVeryLong) {
+  FakeWork work;
+  NoWatcher watcher;
+  std::vector<Batch> room(100);
+  EXPECT_EQ(run_batches<FakeMachine>(kPlan, 1000, 10'000, work, watcher, room), 3U);
+  EXPECT_EQ(run_batches<FakeMachine>(kPlan, 10'000, 10'000, work, watcher, room), 2U);
 }
 
 }  // namespace
