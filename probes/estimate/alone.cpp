@@ -133,8 +133,10 @@ Reading alone_reading(std::span<const StampedWorker> workers, const Conditions& 
   const double step = cycle * clock.step_ticks / clock.ticks_per_add;
   results::Estimate estimate = estimate_across_workers(samples.times, samples.link_orders);
   const double scatter = margin_of(estimate);
+  // Rounding is chance in each worker, and does not go by the quarter or the link order.
+  const double rounding = margin_of(results::trimmed_estimate(samples.times));
   if (estimate.value <= scatter ||
-      (quiet && estimate.value < step && scatter > policy::kWidestBelowStep * estimate.value)) {
+      (quiet && estimate.value < step && rounding > policy::kWidestBelowStep * estimate.value)) {
     return Reading::unresolved("the phase is too short to tell from the clock's own cost and rounding");
   }
   if (answers && estimate.high) {

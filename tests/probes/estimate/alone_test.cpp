@@ -120,6 +120,15 @@ TEST(CoarseClock, RecoversThreeNanosecondsWithStepsOf42OrSaysUnresolved) {
   EXPECT_GE(resolved, 3);
 }
 
+TEST(CoarseClock, DoesNotTakeOneStrayWorkerForRounding) {
+  const instruments::Clock clock = Simulated::start({.step = 10});
+  std::vector<StampedWorker> workers = workers_of(clock, {3, 233.3}, 10);
+  workers.push_back(workers_of(clock, {5, 233.3}, 1).front());
+  const Reading reading = alone_reading(workers, {clock, {}}, right_answers(), kGToG0, metrics::alone_ns);
+  EXPECT_EQ(reading.status(), Status::ok);
+  EXPECT_NEAR(reading.value().value_or(0), 3, 0.1);
+}
+
 TEST(LrSave, MustStandClearOfTheSameCodeInAnotherLayout) {
   const auto reading = [](const std::vector<double>& with, const std::vector<double>& without) {
     return lr_save_reading(metrics::alone_ns, with, without);
