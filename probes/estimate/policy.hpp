@@ -111,8 +111,8 @@ constexpr double kMostIntrusion = 0.02;
 constexpr double kLeastWatchedAlone = 0.25;
 // /proc/stat rounds each CPU's idle time to this.
 constexpr double kIdleStepNs = 10e6;
-// The way into idle and out of it is booked to nobody. It came to 2 to 5 µs for each sleep of a thread, and
-// in the shortest sleeps to half of the idle time.
+// The way into idle and out of it is booked to nobody. Where threads slept often, it came to 2 to 6 µs
+// for each sleep, and in the shortest sleeps to half of the idle time.
 constexpr double kUnbookedNsASleep = 10e3;
 
 // ---- Estimates
