@@ -25,7 +25,7 @@ void count_totals(const worker::Request& request, std::span<const instruments::E
       group.start();
       const std::uint64_t units_before = workload.units();
       const std::vector<std::uint64_t> before = group.read();
-      workload.run(rounds);
+      run_in_batches(workload, rounds);
       counts = group.read();
       units = workload.units() - units_before;
       std::ranges::transform(counts, before, counts.begin(), std::minus());

@@ -77,7 +77,7 @@ void observe_turns(const Request& request, Workload& workload) {
 
 void run_rounds(const Request& request, Workload& workload) {
   const std::uint64_t before = workload.units();
-  workload.run(request.number("rounds"));
+  run_in_batches(workload, request.number("rounds"));
   print_number(protocol::kUnits, workload.units() - before);
   print_resident_bytes();
 }

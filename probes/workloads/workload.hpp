@@ -1,6 +1,7 @@
 // What the instruments see of a scenario, whichever runtime it runs on.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -47,6 +48,17 @@ class Workload {
   // Does whole rounds for about this long, and watches them.
   virtual Observation observe(std::chrono::nanoseconds /*duration*/) { return {}; }
 };
+
+// For long runs that are not timed. A preemption can leave a scenario on another path until its next batch
+// starts, so one long batch would be a chance mix of two. Runs of any length have the same number of batches,
+// whose cost cancels in a difference.
+inline void run_in_batches(Workload& workload, std::uint64_t rounds) {
+  for (std::uint64_t batches = std::min<std::uint64_t>(rounds, 128); batches > 0; --batches) {
+    const std::uint64_t batch = rounds / batches;
+    workload.run(batch);
+    rounds -= batch;
+  }
+}
 
 // The stack on which a thread runs the scheduler.
 struct SchedulerStack {

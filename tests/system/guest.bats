@@ -72,6 +72,13 @@ agrees_with_stepping() {
   agrees_with_stepping user_reads counter-user
 }
 
+# The worker is preempted while it counts, and a pair that was left so would cost 1% more from then on.
+@test "the counted total is the same in every worker, and is the sum of the phases" {
+  jq -e '[.results[] | select(.metric == "perf:instructions")] | debug |
+    first(.[] | select(.phase == "total")) as $total | (map(.value) | add - $total.value) as $phases |
+    $total.samples | length > 1 and all(. / $phases - 1 | fabs < 0.001)' user_reads.json
+}
+
 @test "counters read by system call agree with stepping" { agrees_with_stepping system_calls counter-syscall; }
 
 @test "the default events are those that the PMU has, and emulated cycles are not shown" {

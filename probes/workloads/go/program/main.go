@@ -65,6 +65,16 @@ func (w workload) unitsIn(rounds uint64) uint64 {
 	return w.units() - before
 }
 
+// runInBatches is run_in_batches of probes/workloads/workload.hpp.
+func (w workload) runInBatches(rounds uint64) {
+	for batches := uint64(128); batches > 0; batches-- {
+		if batch := rounds / batches; batch > 0 {
+			w.run(batch)
+			rounds -= batch
+		}
+	}
+}
+
 // The stepper splits the stream of instructions at this function.
 //
 //go:noinline
@@ -102,7 +112,9 @@ func drive(run func(rounds uint64), units func() uint64) {
 	case "step":
 		beStepped(w)
 	default:
-		recordNumber("units", w.unitsIn(number("rounds")))
+		before := w.units()
+		w.runInBatches(number("rounds"))
+		recordNumber("units", w.units()-before)
 		recordResidentBytes()
 	}
 }

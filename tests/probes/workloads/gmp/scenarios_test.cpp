@@ -8,6 +8,7 @@
 #include <atomic>
 #include <csignal>
 #include <fstream>
+#include <numeric>
 #include <set>
 
 #include "core/os.hpp"
@@ -126,6 +127,21 @@ TEST(GmpScenarios, ParkWhereTheyShouldAfterAPreemption) {
         EXPECT_NEAR(workload.units() - before, 100 * goroutines, 2) << name;
       });
     }
+  }
+}
+
+TEST(RunInBatches, DoesEveryRoundInEvenBatchesWhoseNumberIsFixed) {
+  struct Recorder : Workload {
+    void run(std::uint64_t rounds) override { batches.push_back(rounds); }
+    [[nodiscard]] std::uint64_t units() const override { return std::reduce(batches.begin(), batches.end()); }
+    std::vector<std::uint64_t> batches;
+  };
+  for (const std::uint64_t rounds : {0UL, 1UL, 127UL, 128UL, 129UL, 1'000'003UL, ~0UL}) {
+    Recorder recorder;
+    run_in_batches(recorder, rounds);
+    EXPECT_EQ(recorder.units(), rounds);
+    EXPECT_EQ(recorder.batches.size(), std::min(rounds, 128UL));
+    for (const std::uint64_t batch : recorder.batches) EXPECT_LE(batch - recorder.batches.front(), 1);
   }
 }
 
