@@ -11,6 +11,10 @@
 namespace workloads {
 namespace {
 
+// A goroutine that overstays its time slice has its P taken in a call, after which sysmon wakes every 20 µs
+// for a while. That would add a fifth to the cost, so a batch yields first once so many calls have been made.
+constexpr std::uint64_t kCallsASlice = 1024;
+
 class QuickSyscall final : public GmpWorkload {
  public:
   using GmpWorkload::GmpWorkload;
@@ -19,6 +23,10 @@ class QuickSyscall final : public GmpWorkload {
 
  private:
   void repeat(std::uint64_t rounds) override {
+    if (answered_ >= yield_at_) {
+      yield_at_ = answered_ + kCallsASlice;
+      gmp::gosched();
+    }
     for (; rounds > 0; --rounds) {
       turn(0);
       answered_ += gmp::syscall(SYS_getppid) >= 0 ? 1 : 0;
@@ -29,6 +37,7 @@ class QuickSyscall final : public GmpWorkload {
   void check() override { expect(answered_ == rounds_done(), "every call succeeded"); }
 
   std::uint64_t answered_ = 0;
+  std::uint64_t yield_at_ = kCallsASlice;
 };
 
 // The first goroutine readies the second and blocks in a read that only the second can end. With one P,

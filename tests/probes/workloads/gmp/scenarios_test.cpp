@@ -12,6 +12,7 @@
 #include <set>
 
 #include "core/os.hpp"
+#include "core/state.hpp"
 #include "probes/workloads/gmp/audit.hpp"
 
 namespace {
@@ -128,6 +129,14 @@ TEST(GmpScenarios, ParkWhereTheyShouldAfterAPreemption) {
       });
     }
   }
+}
+
+TEST(GmpScenarios, QuickSystemCallsStartANewTimeSliceNowAndThen) {
+  named("syscall").host({}, stepped(), [](Workload& workload) {
+    const std::uint64_t before = gmp::getg()->m->p->schedtick;
+    for (int batch = 0; batch < 100; ++batch) workload.run(128);
+    EXPECT_EQ(gmp::getg()->m->p->schedtick - before, 12);
+  });
 }
 
 TEST(RunInBatches, DoesEveryRoundInEvenBatchesWhoseNumberIsFixed) {
