@@ -31,6 +31,7 @@ Shape shape_of(const Job& job) {
           .waits = job.scenario->waits,
           .shares_a_core = std::any_of(job.cpus.begin() + 1, job.cpus.end(), is_sibling),
           .touches = job.sizes.working_set > 0,
+          .bytes = job.sizes.goroutines * (policy::kBytesATurn + job.sizes.working_set),
           .no_phases = job.scenario->no_phases,
           .no_stamps = job.subject->lacks(Probe::stamps).value_or("")};
 }

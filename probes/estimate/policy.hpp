@@ -115,6 +115,18 @@ constexpr double kIdleStepNs = 10e6;
 // for each sleep, and in the shortest sleeps to half of the idle time.
 constexpr double kUnbookedNsASleep = 10e3;
 
+// ---- A cache to itself
+
+// A turn goes through a G, the top of a stack, a sudog and a channel.
+constexpr std::uint64_t kBytesATurn = 1024;
+// The second-level cache of most cores. A larger job waits for one that the checks do not see.
+constexpr std::uint64_t kOwnCacheBytes = 512 << 10;
+// A neighbour there only ever adds time, so the fastest workers are the nearest to quiet. A tenth of them is
+// too many to be flukes.
+constexpr double kFastWorkers = 0.1;
+// In quiet spells the estimate lay 1 to 5% above them, and beside neighbours 20 to 200%.
+constexpr double kMostAboveFastWorkers = 0.1;
+
 // ---- Estimates
 
 // A mean across workers leaves out this share at each end, as does one of the stamps' batches.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "probes/estimate/figure.hpp"
+#include "probes/estimate/policy.hpp"
 
 namespace probes {
 
@@ -16,6 +17,7 @@ struct Shape {
   bool waits = false;
   bool shares_a_core = false;  // with itself: two of its CPUs are siblings
   bool touches = false;        // a working set
+  std::uint64_t bytes = 0;     // about how much memory a round goes through
   // Why it has none; empty if it has.
   std::string_view no_phases = {};
   std::string no_stamps = {};
@@ -23,6 +25,7 @@ struct Shape {
   [[nodiscard]] bool idles() const { return waits || cpus > 1; }
   // The quiet check sees one moment, which says little of a wait, and cannot tell whose the sibling is.
   [[nodiscard]] bool is_checked() const { return !waits && !shares_a_core; }
+  [[nodiscard]] bool uses_shared_cache() const { return !waits && bytes > policy::kOwnCacheBytes; }
   [[nodiscard]] bool has_stamps() const { return no_phases.empty() && no_stamps.empty(); }
 
   [[nodiscard]] std::vector<Phase> stamped_phases() const {

@@ -35,7 +35,10 @@ Timings Timings::at_one_distance() const {
 }
 
 Conditions Timings::conditions(std::optional<double> floor) const {
-  return {clock, {true, shape.is_checked() ? std::optional(floor.value_or(0)) : std::nullopt}, shape.waits};
+  return {clock,
+          {true, shape.is_checked() ? std::optional(floor.value_or(0)) : std::nullopt},
+          shape.waits,
+          shape.uses_shared_cache()};
 }
 
 Standing Timings::standing(std::optional<double> floor) const {
@@ -95,10 +98,11 @@ Figures time_figures(const Timings& timings, std::optional<double> floor,
     if (!shape.no_phases.empty()) continue;
     append(figures, sampled.figures(whole, total.unplaced, metric.in_loop.unit == Unit::ns ? cycle_ns : 1));
     for (const Phase phase : shape.stamped_phases()) {
+      const Reading reading = !shape.has_stamps()
+                                  ? Reading::unavailable(shape.no_stamps)
+                                  : alone_reading(timings.stamped, conditions, answers, phase, metric.alone);
       alone.emplace_back(phase, metric.alone, "stamped",
-                         !shape.has_stamps()
-                             ? Reading::unavailable(shape.no_stamps)
-                             : alone_reading(timings.stamped, conditions, answers, phase, metric.alone));
+                         total.cache_was_busy ? reading.disturbed(kNotQuiet) : reading);
     }
   }
   append(figures, figures_beside(total, timings.timed, shape.idles()));

@@ -35,6 +35,16 @@ bool watched_alone(std::span<const TimedWorker> workers) {
   return alone_ns >= policy::kLeastWatchedAlone * all_ns;
 }
 
+// In cycles, since a core's speed may change by as much.
+bool lie_above_their_fastest(std::span<const TimedWorker> workers, const Conditions& conditions) {
+  std::vector<double> costs;
+  for (const TimedWorker& worker : workers) {
+    if (const auto usual = conditions.usual_cost(worker.series, Unit::cycles)) costs.push_back(*usual);
+  }
+  return results::trimmed_mean(costs, policy::kTrim) >
+         (1 + policy::kMostAboveFastWorkers) * results::quantile(costs, policy::kFastWorkers);
+}
+
 std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const Conditions& conditions,
                                     Unit unit, std::size_t fewest) {
   Total total;
@@ -59,8 +69,9 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   total.usual_margin = margin_of(usual) / usual.value;
   total.slow_paths_margin = margin_of(factor) / factor.value;
   total.unplaced = std::abs(watched.factor(false).value - glimpsed.factor(false).value) / factor.value;
-  total.enough_workers =
-      has_enough(total.samples.size(), workers.size()) && total.usual_margin < policy::kWidestQuiet;
+  total.cache_was_busy = conditions.uses_shared_cache && lie_above_their_fastest(workers, conditions);
+  total.enough_workers = has_enough(total.samples.size(), workers.size()) && !total.cache_was_busy &&
+                         total.usual_margin < policy::kWidestQuiet;
   total.enough_watched = watched.has_work() && (watched.has_control() || !controlled) &&
                          total.slow_paths_margin < policy::kWidestQuiet && watched_alone(workers);
 

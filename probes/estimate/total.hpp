@@ -26,6 +26,7 @@ struct Conditions {
   instruments::Clock clock;
   Filter filter;
   bool waits = false;
+  bool uses_shared_cache = false;
 
   [[nodiscard]] std::optional<double> usual_cost(const Series& series, results::Unit unit) const {
     return filter.usual_cost(series.entries(), unit, clock);
@@ -41,6 +42,7 @@ struct Total {
   double slow_paths_margin = 0;
   double unplaced = 0;  // slow paths so rare that the short workers, which are sampled, do not meet them
 
+  bool cache_was_busy = false;
   bool enough_workers = false;
   bool enough_watched = false;
 

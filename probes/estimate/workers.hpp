@@ -9,8 +9,8 @@
 namespace probes {
 
 constexpr std::string_view kNotQuiet =
-    "too little of the time was on a quiet core with no other work on its CPU; try a longer --max-time, "
-    "another --pin or a less busy machine";
+    "too little of the time was on a quiet core with no other work on its CPU or in its caches; "
+    "try a longer --max-time, another --pin or a less busy machine";
 
 // Half of the interval; 0 if there is none.
 double margin_of(const results::Estimate& estimate);

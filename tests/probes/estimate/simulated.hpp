@@ -100,8 +100,8 @@ struct SimulatedWork {
 // A whole measurement under the stopping rule. `work_of` gives the workload of the nth fresh process.
 struct SimulatedJob {
   SimulatedJob(const World& world, const std::function<SimulatedWork(std::size_t)>& work_of,
-               const Budget& budget = {policy::kFullEffort, std::chrono::seconds(5)})
-      : timings{{}, Simulated::start(world)} {
+               const Budget& budget = {policy::kFullEffort, std::chrono::seconds(5)}, const Shape& shape = {})
+      : timings{shape, Simulated::start(world)} {
     const auto standing = [&] { return timings.standing(floor.level()); };
     for (Turn turn{}; (turn = next_turn(budget, spent, false, standing)) != Turn::stop;) {
       const double began = Simulated::now;

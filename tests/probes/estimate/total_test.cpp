@@ -141,6 +141,25 @@ TEST(Total, IsNotOkWhileProcessesDisagreeWildly) {
   EXPECT_EQ(SimulatedJob({}, work_of, {kQuick.effort, 60ms}).cycles.status(), Status::disturbed);
 }
 
+TEST(Total, OfALargeJobIsDisturbedByANeighbourInTheSharedCacheAndRightOnceItHasGone) {
+  const Shape large{.bytes = 10'000 * policy::kBytesATurn};
+  const auto until = [](double ns) {
+    return [ns](std::size_t process) {
+      return SimulatedWork{.layout = Simulated::now < ns ? 1 + 0.1 * (process % 5) : 1};
+    };
+  };
+  const SimulatedJob beside({}, until(1e12), kQuick, large);
+  EXPECT_NEAR(beside.value(), 480, 10);
+  for (const Figure& figure : time_figures(beside.timings, beside.floor.level(), std::nullopt)) {
+    EXPECT_NE(figure.reading.status(), Status::ok) << figure.metric;
+  }
+  const SimulatedJob after({}, until(400e6), {kQuick.effort, 3s}, large);
+  EXPECT_EQ(after.cycles.status(), Status::ok);
+  EXPECT_LE(after.value(), 440);
+  // A small job's processes differ for reasons of their own.
+  EXPECT_EQ(SimulatedJob({}, until(1e12), kQuick).cycles.status(), Status::ok);
+}
+
 TEST(Total, IsInCoreCyclesWhateverTheCoresSpeed) {
   const auto work_of = [](std::size_t process) {
     Simulated::world.cycle = 0.25 + 0.01 * (process % 5);
