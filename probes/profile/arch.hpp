@@ -45,7 +45,8 @@ std::optional<Registers> stopped_registers(pid_t thread);
 
 // The kernel restarts most calls that a stop breaks off, but lets a few fail with EINTR. This has those
 // restarted too, unless a signal's handler is about to run, which would have broken them off anyway.
-void restart_broken_call(pid_t thread);
+// `signal` is the one that the stop caught, or 0.
+void restart_broken_call(pid_t thread, int signal);
 
 // The return address of a function that is not, or not yet, in the chain of frame pointers. `stack` begins
 // at the stack pointer, which the function has moved by `frame_size`.

@@ -16,9 +16,12 @@ copy_libraries() {
   done
 }
 
-# boot CPU JOB: runs that job of guest_init.sh, and leaves the files that it wrote in the current folder.
+# boot CPU JOB [QEMU_OPTION...]: runs that job of guest_init.sh, and leaves the files that it wrote in the current
+# folder. With no options the guest has one CPU, whose clock counts its instructions.
 boot() {
-  timeout 600 qemu-system-aarch64 -M virt -cpu "$1" -smp 1 -m 1024 -icount shift=0,sleep=off -nic none \
+  local options=("${@:3}")
+  ((${#options[@]})) || options=(-icount 'shift=0,sleep=off')
+  timeout 600 qemu-system-aarch64 -M virt -cpu "$1" -m 1024 "${options[@]}" -nic none \
     -display none -monitor none -serial stdio -no-reboot -kernel "$GMPBENCH_GUEST"/boot/vmlinuz-* -initrd initrd \
     -append "console=ttyAMA0 quiet panic=-1 -- $2" </dev/null | tr -d '\r' >console
   sed -n 's/^FILES //p' console | base64 -d | tar -xz || { cat console && false; }
@@ -40,6 +43,7 @@ setup_file() {
   boot max,pauth-impdef=on with_pmu
   boot cortex-a57,pmu=off without_pmu
   boot cortex-a57,pmu=off profiles
+  boot cortex-a57,pmu=off harm -smp 2 # only from another CPU can a stop land within a call
 }
 
 setup() { cd "$PUBLIC" || return; }
@@ -140,3 +144,5 @@ knows_the_pair() {
 }
 
 @test "profile loses and adds no signal" { succeeded signals; }
+
+@test "a system call that a stop breaks off is restarted" { succeeded waits; }

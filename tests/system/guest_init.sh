@@ -41,7 +41,12 @@ profiles() {
   profile by_perf 'pair 1s'
   sysctl -q kernel.perf_event_paranoid=3
   profile by_ptrace 'pair 1s'
+}
+
+harm() {
+  sysctl -q kernel.perf_event_paranoid=3
   profile signals 'signals 200ms'
+  profile waits 'waits 2s'
 }
 
 "$1"

@@ -118,7 +118,6 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
 @test "no signal is lost or added" { GOMAXPROCS=2 profile without_perf -- subject signals 1s; }
 
 @test "a system call that a stop breaks off is restarted" {
-  [[ $(uname -m) == x86_64 ]] || skip "arm64 does not allow it"
   profile without_perf -- subject waits 1s
 }
 

@@ -6,21 +6,15 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstddef>
+
+#include "probes/profile/broken_calls.hpp"
 
 namespace profile {
 namespace {
 
 constexpr long kRestartUnlessHandled = -514;  // the kernel's ERESTARTNOHAND
-
-// From signal(7); those on sockets fail only if a timeout is set. Each has done nothing when it fails.
-constexpr long kBrokenByStops[] = {
-    SYS_epoll_wait, SYS_epoll_pwait,  SYS_epoll_pwait2,   SYS_rt_sigtimedwait, SYS_semop,   SYS_semtimedop,
-    SYS_read,       SYS_readv,        SYS_write,          SYS_writev,          SYS_accept,  SYS_accept4,
-    SYS_connect,    SYS_recvfrom,     SYS_recvmsg,        SYS_recvmmsg,        SYS_sendto,  SYS_sendmsg,
-    SYS_sendmmsg,   SYS_io_getevents, SYS_io_uring_enter, SYS_splice,          SYS_sendfile};
 
 }  // namespace
 
@@ -61,10 +55,10 @@ std::optional<Registers> stopped_registers(pid_t thread) {
                    .in_system_call = static_cast<long>(all.orig_rax) >= 0};
 }
 
-void restart_broken_call(pid_t thread) {
+void restart_broken_call(pid_t thread, int /*signal*/) {
   user_regs_struct all{};
-  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) == 0 && static_cast<long>(all.rax) == -EINTR &&
-      std::ranges::count(kBrokenByStops, static_cast<long>(all.orig_rax)) != 0) {
+  if (ptrace(PTRACE_GETREGS, thread, nullptr, &all) != 0 || static_cast<long>(all.rax) != -EINTR) return;
+  if (const auto call = static_cast<long>(all.orig_rax); call == SYS_epoll_wait || is_broken_by_stops(call)) {
     ptrace(PTRACE_POKEUSER, thread, offsetof(user_regs_struct, rax), kRestartUnlessHandled);
   }
 }

@@ -6,6 +6,12 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
+#include <cerrno>
+#include <cstdlib>
+
+#include "probes/profile/broken_calls.hpp"
+#include "probes/profile/watch/proc.hpp"
+
 namespace profile {
 namespace {
 
@@ -13,6 +19,35 @@ constexpr std::uint32_t kSystemCall = 0xd4000001;  // svc #0
 
 std::int64_t signed_bits(std::uint64_t value, unsigned bits) {
   return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
+}
+
+std::optional<user_regs_struct> registers_of(pid_t thread) {
+  user_regs_struct all{};
+  iovec place{&all, sizeof all};
+  return ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) == 0 ? std::optional(all) : std::nullopt;
+}
+
+std::uint32_t instruction_at(pid_t thread, Address pc) {
+  return ptrace(PTRACE_PEEKTEXT, thread, pc, nullptr);
+}
+
+// The code of Go's Syscall6, up to `end`: it loads its six arguments from the stack, and makes the call.
+// Returns where it begins.
+std::optional<Address> go_call_ending_at(pid_t thread, Address end) {
+  constexpr Address kArguments = 6;
+  constexpr std::uint32_t kLoadFromStack = 0xf94003e0;  // ldr x0, [sp]
+  const Address start = end - 4 * (kArguments + 1);
+  for (Address x = 0; x < kArguments; ++x) {
+    if (instruction_at(thread, start + 4 * x) != (kLoadFromStack | (x + 2) << 10 | x)) return std::nullopt;
+  }
+  return instruction_at(thread, end - 4) == kSystemCall ? std::optional(start) : std::nullopt;
+}
+
+bool has_signal_to_take(pid_t thread) {
+  const auto set = [&](const char* name) {
+    return std::strtoull(status_of(thread, name).c_str(), nullptr, 16);
+  };
+  return ((set("SigPnd") | set("ShdPnd")) & ~set("SigBlk")) != 0;
 }
 
 }  // namespace
@@ -48,17 +83,27 @@ Registers sampled_registers(std::span<const std::uint64_t> values) {
 }
 
 std::optional<Registers> stopped_registers(pid_t thread) {
-  user_regs_struct all{};
-  iovec place{&all, sizeof all};
-  if (ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) != 0) return std::nullopt;
+  const std::optional<user_regs_struct> all = registers_of(thread);
+  if (!all) return std::nullopt;
   // The kernel has forgotten the call by now, and has stepped back to it if it is to be restarted.
-  const auto around = static_cast<std::uint64_t>(ptrace(PTRACE_PEEKTEXT, thread, all.pc - 4, nullptr));
-  const bool in_system_call = (around & 0xffffffff) == kSystemCall || around >> 32 == kSystemCall;
-  return Registers{all.pc, all.sp, all.regs[29], all.regs[30], all.regs[28], in_system_call};
+  const bool in_system_call =
+      instruction_at(thread, all->pc - 4) == kSystemCall || instruction_at(thread, all->pc) == kSystemCall;
+  return Registers{all->pc, all->sp, all->regs[29], all->regs[30], all->regs[28], in_system_call};
 }
 
-// The result has replaced the call's first argument, and ptrace offers no copy of that.
-void restart_broken_call(pid_t /*thread*/) {}
+// The result has replaced the call's first argument, and ptrace offers no copy of that. Go's own code has
+// one on its stack, and is sent back to load it again.
+void restart_broken_call(pid_t thread, int signal) {
+  std::optional<user_regs_struct> all = registers_of(thread);
+  if (!all || static_cast<long>(all->regs[0]) != -EINTR ||
+      !is_broken_by_stops(static_cast<long>(all->regs[8])))
+    return;
+  const std::optional<Address> start = go_call_ending_at(thread, all->pc);
+  if (!start || signal != 0 || has_signal_to_take(thread)) return;
+  all->pc = *start;
+  iovec place{&*all, sizeof *all};
+  ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &place);
+}
 
 std::optional<Address> unchained_caller(const Registers& registers, std::int64_t frame_size,
                                         std::string_view /*stack*/) {

@@ -62,7 +62,7 @@ void Stop::await(double spin_seconds) {
 
 Stop::~Stop() {
   while (held_ != 0) {
-    if (!group_stop_) restart_broken_call(held_);
+    if (!group_stop_) restart_broken_call(held_, signal_);
     if (ptrace(PTRACE_DETACH, held_, nullptr, signal_) == 0) return;
     // It was killed while held, and its process cannot end or exec until its tracer has reaped it.
     await(0);
