@@ -53,7 +53,7 @@ void restart_broken_call(pid_t thread, int signal);
 std::optional<Address> unchained_caller(const Registers& registers, std::int64_t frame_size,
                                         std::string_view stack);
 
-// Where a Go function keeps its first argument across calls.
-Address first_argument_slot(Address fp, std::int64_t frame_size);
+// Where the Go function with this code keeps its first argument across calls.
+Address first_argument_slot(Address fp, std::string_view code);
 
 }  // namespace profile

@@ -7,6 +7,9 @@
 namespace profile {
 
 inline constexpr std::string_view kMcall = "runtime.mcall";
+// On arm64, all but the newest releases end the chain of frame pointers here, short of the goroutine that
+// called.
+inline constexpr std::string_view kSystemStack = "runtime.systemstack";
 inline constexpr std::string_view kScheduler = "runtime.schedule";
 
 // They run on g0, take the goroutine that stopped as their first argument, and go on to schedule.

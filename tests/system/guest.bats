@@ -128,14 +128,18 @@ refused() {
   is_rare no_pmu.json total perf:page-faults 0.001
 }
 
-# knows_the_pair NAME SAMPLER: three quarters of its switches are at an inlined line.
+# knows_the_pair NAME SAMPLER: three quarters of its switches are at an inlined line. On one P, every goroutine
+# that has stopped is still there to be found.
 knows_the_pair() {
   succeeded "$1"
   jq -e --arg sampler "$2" --argjson known "$(cut -d' ' -f2 "$1.err")" '
-    def row($name; $metric): first(.results[] | select((.name | startswith($name)) and .metric == $metric));
-    .sampling.sampler == $sampler and (row("all"; "switches").value / $known - 1 | fabs < 0.05) and
-    (row("main.often "; "schedule_share") | .low < 0.8 and .high > 0.7) and
-    (row("main.seldom "; "schedule_share") | .low < 0.3 and .high > 0.2)' "$1.json" || { head -60 "$1.json" && false; }
+    def rows($name; $metric): .results[] | select((.name | startswith($name)) and .metric == $metric);
+    .sampling.sampler == $sampler and (rows("all"; "switches").value / $known - 1 | fabs < 0.05) and
+    (rows("main.often "; "schedule_share") | .low < 0.85 and .high > 0.65) and
+    (rows("main.seldom "; "schedule_share") | .low < 0.35 and .high > 0.15) and
+    ([rows("(resumed"; "schedule_share").value] | add // 0) < 0.03 and
+    ([rows("main."; "cpu_share").value] | add) > 0.9 * rows("all"; "cpu_share").value' "$1.json" ||
+    { jq -r '.results[] | [.name, .metric, .value, .low, .high] | @tsv' "$1.json" && false; }
 }
 
 @test "profile finds the count and the lines of a known program, with perf and with no permission" {

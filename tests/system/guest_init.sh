@@ -38,9 +38,9 @@ profile() {
 
 profiles() {
   sysctl -q kernel.perf_event_paranoid=1
-  profile by_perf 'pair 1s'
+  profile by_perf 'pair 3s'
   sysctl -q kernel.perf_event_paranoid=3
-  profile by_ptrace 'pair 1s'
+  profile by_ptrace 'pair 3s'
 }
 
 harm() {

@@ -72,6 +72,7 @@ std::optional<Address> unchained_caller(const Registers& registers, std::int64_t
   return read_at<Address>(stack, size);
 }
 
-Address first_argument_slot(Address fp, std::int64_t /*frame_size*/) { return fp + 16; }
+// mcall pushes it there, whether or not the function does.
+Address first_argument_slot(Address fp, std::string_view /*code*/) { return fp + 16; }
 
 }  // namespace profile

@@ -21,6 +21,8 @@ std::int64_t signed_bits(std::uint64_t value, unsigned bits) {
   return static_cast<std::int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
+bool is_call(std::uint32_t word) { return word >> 26 == 0x25; }
+
 std::optional<user_regs_struct> registers_of(pid_t thread) {
   user_regs_struct all{};
   iovec place{&all, sizeof all};
@@ -59,7 +61,7 @@ std::vector<Reference> references_in(std::string_view code, Address start) {
   for (std::size_t at = 0; at + 8 <= code.size(); at += 4) {
     const auto word = read_at<std::uint32_t>(code, at);
     const Address pc = start + at;
-    if (word >> 26 == 0x25) references.push_back({Reference::call, pc, pc + 4 * signed_bits(word, 26)});
+    if (is_call(word)) references.push_back({Reference::call, pc, pc + 4 * signed_bits(word, 26)});
     // An address is an adrp for its page, and then an add, a load or a store for the rest.
     const auto next = read_at<std::uint32_t>(code, at + 4);
     if ((word & 0x9f000000) != 0x90000000 || (next >> 5 & 31) != (word & 31)) continue;
@@ -106,12 +108,22 @@ void restart_broken_call(pid_t thread, int signal) {
 }
 
 std::optional<Address> unchained_caller(const Registers& registers, std::int64_t frame_size,
-                                        std::string_view /*stack*/) {
-  if (frame_size != 0 && registers.fp == registers.sp - 8) return std::nullopt;
-  return registers.link;
+                                        std::string_view stack) {
+  if (frame_size == 0) return registers.link;
+  if (registers.fp == registers.sp - 8 || stack.size() < 8) return std::nullopt;
+  return read_at<Address>(stack, 0);  // in an epilogue, the link register is still that of the last call
 }
 
-// The frame pointer is one word below the frame, and the caller's frame begins with its return address.
-Address first_argument_slot(Address fp, std::int64_t frame_size) { return fp + 8 + frame_size + 8; }
+// mcall keeps no copy, and the releases differ in where a function stores it before its first call. One that
+// stores it nowhere hands it on, and that callee stores it in the second word of this frame.
+Address first_argument_slot(Address fp, std::string_view code) {
+  const Address sp = fp + 8;
+  for (std::size_t at = 0; at + 4 <= code.size(); at += 4) {
+    const auto word = read_at<std::uint32_t>(code, at);
+    if (is_call(word)) break;
+    if ((word & 0xffc003ff) == 0xf90003e0) return sp + 8 * Address{word >> 10 & 0xfff};  // str x0, [sp, #n]
+  }
+  return sp + 8;
+}
 
 }  // namespace profile

@@ -132,8 +132,10 @@ bool is_gogo(const Frame& frame) { return frame.function == "gogo" || frame.func
 
 std::optional<Work> work_of(Frames thread) {
   if (thread.empty()) return std::nullopt;
-  if (thread.front().function == kMcall) return Work{results::kGToG0, "registers", {}};
-  if (is_gogo(thread.front())) return Work{results::kG0ToG, "registers", {}};
+  // On arm64 both call this helper.
+  const Frame& leaf = thread[thread.size() > 1 && thread.front().function == "runtime.save_g" ? 1 : 0];
+  if (leaf.function == kMcall) return Work{results::kGToG0, "registers", {}};
+  if (is_gogo(leaf)) return Work{results::kG0ToG, "registers", {}};
 
   // Preemption at a function's entry, and a new thread, reach the scheduler without mcall.
   const Rule* const entry = innermost(kSchedulerEntries, thread);

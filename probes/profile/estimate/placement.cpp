@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "probes/profile/runtime_names.hpp"
 #include "results/model/profile.hpp"
 
 namespace profile {
@@ -33,7 +34,7 @@ class Placer {
 
     const bool on_own_stack = slice.work->phase == results::kOutside;
     const std::vector<Frame> goroutine = on_own_stack ? frames : frames_of(stop.goroutine);
-    const bool is_stack = on_own_stack || stop.trail == Trail::parked;
+    const bool is_stack = on_own_stack ? frames.back().function != kSystemStack : stop.trail == Trail::parked;
     slice.reason =
         reason_of(work_of(frames_of(stop.thread)).value_or(*slice.work), is_stack ? goroutine : Frames());
     if (const Frame* site = site_of(goroutine)) slice.site = site_name(*site);
@@ -84,6 +85,14 @@ Samples timed_samples(const Observations& seen) {
   return samples;
 }
 
+// Absent where the sample's own stack tells whose work it is.
+std::optional<Kind> kind_to_divide(const std::optional<Work>& work, Frames frames) {
+  if (!work) return std::nullopt;
+  if (work->phase == results::kSchedule) return Kind{work->entry, work->activity};
+  return frames.back().function == kSystemStack ? std::optional(Kind{kSystemStack, work->activity})
+                                                : std::nullopt;
+}
+
 struct Stops {
   std::vector<const Samples::value_type*> members;
   double seconds = 0;
@@ -102,7 +111,12 @@ Placement place(const Observations& seen, const FunctionTable& functions) {
   std::map<Kind, Stops> stops;
   Stops once_a_switch;
   for (const auto& stop : seen.stops) {
-    const auto work = work_of(placer.frames_of(stop.first.thread));
+    const std::vector<Frame> frames = placer.frames_of(stop.first.thread);
+    const auto work = work_of(frames);
+    if (work && work->phase == results::kOutside &&
+        std::ranges::count(frames, kSystemStack, &Frame::function) != 0) {
+      stops[{kSystemStack, work->activity}].add(stop);
+    }
     if (!work || work->phase != results::kSchedule) continue;
     stops[{work->entry, work->activity}].add(stop);
     if (work->activity == kRunQueue) once_a_switch.add(stop);
@@ -131,9 +145,9 @@ Placement place(const Observations& seen, const FunctionTable& functions) {
       leaf.thread = {
           *std::find_if(sample.thread.begin(), sample.thread.end(), [](Address pc) { return pc != 0; })};
       time += tally;
-    } else if (work && work->phase == results::kSchedule && seen.timer != Timer::none &&
-               stops.contains({work->entry, work->activity})) {
-      times[{work->entry, work->activity}] += tally;
+    } else if (const auto kind = kind_to_divide(work, frames);
+               kind && seen.timer != Timer::none && stops.contains(*kind)) {
+      times[*kind] += tally;
     } else {
       placement.slices.push_back(placer.slice_of(sample, sample, tally));
     }

@@ -45,7 +45,7 @@ Stack Unwinder::stack_of(const Registers& registers, std::string_view top,
   if (const auto leaf = binary_.functions.function_at(registers.pc - shift_)) {
     // These move the stack pointer in ways that the table does not follow.
     const bool moves_stack = leaf->name.starts_with("runtime.nanotime1") || leaf->name == "time.now" ||
-                             leaf->name == "runtime.walltime" || leaf->name == "runtime.systemstack" ||
+                             leaf->name == "runtime.walltime" || leaf->name == kSystemStack ||
                              leaf->name == "runtime.asmcgocall";
     const auto size = binary_.functions.frame_size(*leaf, registers.pc - shift_);
     const auto caller = size && !moves_stack ? unchained_caller(registers, *size, top) : std::nullopt;
@@ -77,13 +77,22 @@ Sample Unwinder::sample_of(const Registers& registers, const Descriptor& memory)
   Sample sample{stack_of(registers, view.from(registers.sp), returns), registers.in_system_call};
   if (!binary_.goroutines) return sample;
 
+  const GoroutineLayout& layout = *binary_.goroutines;
+  const auto current_goroutine = [&] {
+    return view.word(view.word(registers.g + layout.thread) + layout.current);
+  };
+  if (name_at(sample.thread.back() + shift_) == kSystemStack) {
+    if (const Address g = current_goroutine(); g != 0 && view.word(g + layout.self) == g) {
+      for (const Link& link : chain(view, view.word(g + layout.saved_fp))) push(sample.thread, link.pc - 1);
+    }
+    return sample;
+  }
   if (!runs(sample.thread, takes_stopped_goroutine)) return sample;
 
   // Until the thread lets go of the goroutine, the argument may still be in a register only.
-  const GoroutineLayout& layout = *binary_.goroutines;
   if (!runs(sample.thread,
             [](std::string_view name) { return name == kScheduler || name == "runtime.execute"; })) {
-    if (const Address current = view.word(view.word(registers.g + layout.thread) + layout.current)) {
+    if (const Address current = current_goroutine()) {
       follow(sample, current, true, memory);
       return sample;
     }
@@ -92,12 +101,11 @@ Sample Unwinder::sample_of(const Registers& registers, const Descriptor& memory)
   const bool frameless = sample.thread.size() > links.size() + 1;
   links.insert(links.begin(), {sample.thread[frameless ? 1 : 0] + shift_ + 1, registers.fp});
   for (const Link& link : links) {
-    const Address pc = link.pc - 1 - shift_;
-    const auto function = binary_.functions.function_at(pc);
+    const auto function = binary_.functions.function_at(link.pc - 1 - shift_);
     if (function && takes_stopped_goroutine(function->name)) {
-      const Address slot =
-          first_argument_slot(link.fp, binary_.functions.frame_size(*function, pc).value_or(0));
-      follow(sample, view.word(slot), false, memory);
+      const std::string_view code =
+          binary_.image.from(function->entry).substr(0, function->end - function->entry);
+      follow(sample, view.word(first_argument_slot(link.fp, code)), false, memory);
       break;
     }
   }

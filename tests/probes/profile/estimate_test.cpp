@@ -29,6 +29,8 @@ std::string work(std::initializer_list<std::string_view> functions) {
 TEST(Attribution, TellsSwitchingFromOtherWork) {
   EXPECT_EQ(work({"runtime.mcall", "runtime.gopark", "main.f"}), "g_to_g0 registers");
   EXPECT_EQ(work({"gogo", "runtime.execute", "runtime.schedule"}), "g0_to_g registers");
+  EXPECT_EQ(work({"runtime.save_g", "runtime.mcall"}), "g_to_g0 registers");
+  EXPECT_EQ(work({"runtime.save_g", "gogo", "runtime.execute", "runtime.schedule"}), "g0_to_g registers");
   EXPECT_EQ(work({"runtime.casgstatus", "runtime.park_m", "runtime.mcall"}), "schedule parking");
   EXPECT_EQ(work({"runtime.futex", "runtime.stopm", "runtime.schedule", "runtime.mcall"}),
             "schedule thread_sleep");
@@ -150,7 +152,7 @@ TEST(Switches, Go119HasFinerBuckets) {
 
 class Figures : public testing::Test {
  protected:
-  enum Name { mcall, schedule, park, stopm, gopark, chanrecv, first, second };
+  enum Name { mcall, schedule, park, stopm, gopark, chanrecv, first, second, ready, systemstack };
 
   static Stack at(std::initializer_list<Name> names) {
     Stack stack;
@@ -165,7 +167,8 @@ class Figures : public testing::Test {
   static results::Profile profile_of(const Observations& seen, bool known_layout = true) {
     GoBinary binary(
         Image(tests::made_up_binary({"runtime.mcall", "runtime.schedule", "runtime.park_m", "runtime.stopm",
-                                     "runtime.gopark", "runtime.chanrecv", "main.first", "main.second"})),
+                                     "runtime.gopark", "runtime.chanrecv", "main.first", "main.second",
+                                     "runtime.ready", "runtime.systemstack"})),
         "go1.24.1", 24);
     if (known_layout) binary.goroutines.emplace();
     results::Profile profile;
@@ -209,6 +212,20 @@ TEST_F(Figures, StopsDivideTheTimersTimeAndEachGroupAddsUp) {
   // Forty stops cannot tell a line as closely as a thousand ticks tell an activity.
   const results::Reading second_line = profile.group("site")[1]->reading;
   EXPECT_GT(*second_line.high() - *second_line.low(), 0.025);
+}
+
+TEST_F(Figures, TicksThatEndAtTheSystemStackGoToTheLinesThatStopsFoundThere) {
+  Observations seen = biased_stops();
+  seen.ticks = {{{at({first})}, times(8000, 1e-3)}, {{at({ready, systemstack})}, times(2000, 1e-3)}};
+  seen.stops = {{{at({ready, systemstack, first})}, times(30, 1e-2)},
+                {{at({ready, systemstack, second})}, times(10, 1e-2)}};
+  const results::Profile profile = profile_of(seen);
+  EXPECT_EQ(profile.group("site")[0]->name, "main.first made.go:70");
+  EXPECT_NEAR(*profile.group("site")[0]->reading.value(), 0.15, 1e-9);
+  EXPECT_NEAR(*profile.group("site")[1]->reading.value(), 0.05, 1e-9);
+
+  seen.stops = {};
+  EXPECT_EQ(profile_of(seen).group("reason")[0]->name, "(not placed)");
 }
 
 TEST_F(Figures, TheSchedulersFramesHangUnderTheStackThatParked) {
