@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <deque>
@@ -16,9 +17,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// Not through the C library. ThreadSanitizer would see the opening but not the runtime's closing, and take a
+// number that is used again for a race.
 std::array<int, 2> socket_pair() {
   std::array<int, 2> ends{};
-  EXPECT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
+  EXPECT_EQ(::syscall(SYS_socketpair, AF_UNIX, SOCK_STREAM, 0, ends.data()), 0);
   return ends;
 }
 
