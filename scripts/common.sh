@@ -14,7 +14,8 @@ esac
 sysroot=$root/build-sysroot
 
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libpfm4-dev libbenchmark-dev nlohmann-json3-dev
-  libboost-dev libboost-context-dev libelf-dev libdw-dev libzydis-dev libutf8proc-dev libprotozero-dev zlib1g-dev libjs-chart.js)
+  libboost-dev libboost-context-dev libelf-dev libdw-dev libzydis-dev libutf8proc-dev libprotozero-dev zlib1g-dev libjs-chart.js
+  libbpf-dev clang)
 cross_packages=("g++-${other_cpu/_/-}-linux-gnu" qemu-user)
 
 say() { echo "$*" >&2; }

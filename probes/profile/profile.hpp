@@ -1,4 +1,4 @@
-// Profiles a Go program from outside. docs/profile.md describes the method.
+// Profiles a Go program from outside. docs/profile-method.md describes how.
 #pragma once
 
 #include <sys/types.h>
@@ -17,15 +17,27 @@ struct Request {
   pid_t process = 0;
   std::optional<double> seconds;
   std::function<void(std::string_view)> note = [](std::string_view) {};
+  double delay_seconds = 0;                // before the profile and the load begin
+  std::string program{};                   // which of the Go programs to report; empty for the busiest
+  std::string load{};                      // a shell command; the profile lasts for as long as it runs
+  std::vector<std::string> environment{};  // NAME=VALUE, for the command alone
+  bool keeps_output = false;               // of the command; the load's is always kept
+  bool records = false;
 };
 
 struct Outcome {
   results::Profile profile;  // without the run's identity, and the facts of the tool and the machine
-  std::string failure;       // of the command, as a sentence; empty if there was none
+  std::string failure;       // of the command or the load, as a sentence; empty if there was none
+  bool answered = true;      // false if there was too little to judge; the verdict says why
+  bool interrupted = false;
+  // The end of what each printed on its standard output, which also went to gmpbench's standard error.
+  std::string command_output{};
+  std::string load_output{};
+  std::string recording{};  // for replay()
 };
 
 // Throws std::invalid_argument if there is no Go program that can be profiled, and std::runtime_error if the
-// machine does not permit it.
+// machine does not permit it. It ends what it started, and may be called again.
 Outcome take_profile(const Request& request);
 
 }  // namespace profile

@@ -6,7 +6,7 @@
 
 namespace results {
 
-enum class Unit { ns, cycles, count, bytes, share };
+enum class Unit { ns, cycles, count, bytes, share, seconds, per_second };
 
 // What a metric tells, which decides where the views show it.
 enum class Topic {
@@ -17,6 +17,7 @@ enum class Topic {
   latency,  // a percentile of the wait
   wait,     // a part of the wait
   counter,  // a performance counter
+  program,  // of a user's program, by `profile`
 };
 
 struct Metric {
@@ -54,10 +55,32 @@ inline constexpr Metric thief_sleep_ns{"thief_sleep_ns", Unit::ns, Topic::wait, 
 inline constexpr Metric steal_ns{"steal_ns", Unit::ns, Topic::wait, "the steal"};
 inline constexpr Metric counted_cycles{"perf:cycles", Unit::cycles, Topic::counter};
 
+inline constexpr Metric cpu_seconds{"cpu_seconds", Unit::seconds, Topic::program, "CPU time"};
+inline constexpr Metric cpu_share{"cpu_share", Unit::share, Topic::program, "CPU time spent switching"};
+inline constexpr Metric schedule_share{"schedule_share", Unit::share, Topic::program, "of schedule"};
+inline constexpr Metric switches{"switches", Unit::count, Topic::program};
+inline constexpr Metric ns_per_switch{"ns_per_switch", Unit::ns, Topic::program, "CPU time for each"};
+inline constexpr Metric wait_p50_ns{"wait_p50_ns", Unit::ns, Topic::program, "wait of a switch, p50"};
+inline constexpr Metric wait_p99_ns{"wait_p99_ns", Unit::ns, Topic::program, "wait of a switch, p99"};
+inline constexpr Metric seconds{"seconds", Unit::seconds, Topic::program, "waiting"};
+inline constexpr Metric wakeups_per_second{"wakeups_per_second", Unit::per_second, Topic::program,
+                                           "wake-ups a second"};
+inline constexpr Metric ops{"ops", Unit::count, Topic::program, "units of work"};
+inline constexpr Metric ops_per_second{"ops_per_second", Unit::per_second, Topic::program, "units a second"};
+inline constexpr Metric cpu_ns_per_op{"cpu_ns_per_op", Unit::ns, Topic::program, "CPU time for each unit"};
+inline constexpr Metric switching_ns_per_op{"switching_ns_per_op", Unit::ns, Topic::program,
+                                            "switching time for each unit"};
+inline constexpr Metric switches_per_op{"switches_per_op", Unit::count, Topic::program,
+                                        "switches for each unit"};
+
+// clang-format off
 inline constexpr std::array all{
-    ns,      cycles,         alone_ns,       alone_cycles, instructions,   locked_ops, unfiltered_ns,
-    cpu_ns,  moved_share,    transfer_ns,    late_ns,      resident_bytes, p50_ns,     p99_ns,
-    p999_ns, thread_wake_ns, thief_sleep_ns, steal_ns,     counted_cycles};
+    ns, cycles, alone_ns, alone_cycles, instructions, locked_ops, unfiltered_ns, cpu_ns, moved_share,
+    transfer_ns, late_ns, resident_bytes, p50_ns, p99_ns, p999_ns, thread_wake_ns, thief_sleep_ns, steal_ns,
+    counted_cycles,
+    cpu_seconds, cpu_share, schedule_share, switches, ns_per_switch, wait_p50_ns, wait_p99_ns, seconds,
+    wakeups_per_second, ops, ops_per_second, cpu_ns_per_op, switching_ns_per_op, switches_per_op};
+// clang-format on
 
 }  // namespace metrics
 

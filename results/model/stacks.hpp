@@ -10,9 +10,10 @@ namespace results {
 
 struct Frame {
   std::string function;
-  std::string file{};      // empty if not known
-  std::uint32_t line = 0;  // 0 if not known
-  bool inlined = false;    // into the frame before it
+  std::string file{};            // empty if not known
+  std::uint32_t line = 0;        // 0 if not known
+  bool inlined = false;          // into the frame before it
+  std::uint32_t start_line = 0;  // of the function; 0 if not known
 
   bool operator==(const Frame&) const = default;
 };

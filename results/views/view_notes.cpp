@@ -44,6 +44,7 @@ std::string kind_of(const Row& row) {
     case Topic::counter:
       return row.metric + (of_total ? "" : " by phase");
     case Topic::beside:
+    case Topic::program:
       break;
   }
   return row.metric;
