@@ -12,6 +12,8 @@ case $(uname -m) in
     ;;
 esac
 sysroot=$root/build-sysroot
+# What the tests fetch or work out once, for every checkout on this machine. It can be deleted at any time.
+cache=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gmpbench-tests
 
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libpfm4-dev libbenchmark-dev nlohmann-json3-dev
   libboost-dev libboost-context-dev libelf-dev libdw-dev libzydis-dev libutf8proc-dev libprotozero-dev zlib1g-dev libjs-chart.js

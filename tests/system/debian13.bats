@@ -14,12 +14,17 @@ inside() {
 build_with() {
   inside bash -ec '
     source scripts/common.sh
-    install_packages "${build_packages[@]}"
+    install_packages "${build_packages[@]}" ccache
+    export CMAKE_CXX_COMPILER_LAUNCHER=ccache
     configure /build -DGMPBENCH_QUICK_BUILD=ON -DGMPBENCH_WERROR=ON "$@"
     cmake --build /build --parallel "$(nproc)" --target gmpbench -- --quiet -k 0' - "$@"
 }
 
-setup_file() { make_public_folder; }
+# The folder outlives the checkout, and only the compiler's cache and the packages may carry over.
+setup_file() {
+  make_public_folder
+  inside rm -rf /build
+}
 
 @test "without Chart.js and Boost.Context it builds and measures, and says what is missing" {
   build_with -DGMPBENCH_CHART_JS=OFF -DCMAKE_DISABLE_FIND_PACKAGE_boost_context=ON
