@@ -100,9 +100,9 @@ bool WorkerCode::is_spinning(std::span<const std::uint64_t> stack) {
 const std::vector<results::Frame>& WorkerCode::frames_at(std::uint64_t address) {
   std::vector<results::Frame>& frames = frames_[address];
   if (!frames.empty()) return frames;
-  for (instruments::SourceFrame& frame : source_.frames_at(address)) {
+  for (const instruments::SourceFrame& frame : source_.frames_at(address)) {
     if (!frame.function.empty() && (frames.empty() || !is_primitive(frame.function))) {
-      frames.push_back({std::move(frame.function), std::move(frame.file), frame.line, !frames.empty()});
+      frames.push_back({frame.function, frame.file, frame.line, !frames.empty()});
     }
   }
   if (frames.empty()) {
@@ -110,7 +110,7 @@ const std::vector<results::Frame>& WorkerCode::frames_at(std::uint64_t address) 
     frames.push_back({symbol != nullptr ? symbol->name : "(library)"});
   }
   for (results::Frame& frame : frames) {
-    frame.function.resize(std::min(frame.function.size(), results::longest_function_name));
+    frame.function = frame.function.str().substr(0, results::longest_function_name);
   }
   return frames;
 }

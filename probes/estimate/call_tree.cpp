@@ -31,11 +31,13 @@ results::FunctionCall& CallTree::call_at(Phase phase, std::span<const std::uint6
   const std::string_view phase_name = name_of(has_phases_ ? phase : kTotal);
   std::optional<std::size_t> call;
   for (const results::Frame* frame : frames_of(phase, stack)) {
-    auto place = places_.find(Key(call, frame->function, phase_name));
+    auto place = places_.find(Key(call, frame->function.str(), phase_name));
     if (place == places_.end()) {
       if (call && calls_.size() >= results::most_calls / 2) break;  // the rest is left for new outermost ones
-      place = places_.try_emplace({call, frame->function, std::string(phase_name)}, calls_.size()).first;
-      calls_.push_back({std::string(phase_name), frame->function, call, frame->file, call && frame->inlined});
+      place =
+          places_.try_emplace({call, frame->function.str(), std::string(phase_name)}, calls_.size()).first;
+      calls_.push_back(
+          {std::string(phase_name), frame->function.str(), call, frame->file.str(), call && frame->inlined});
     }
     call = place->second;
   }
@@ -44,7 +46,7 @@ results::FunctionCall& CallTree::call_at(Phase phase, std::span<const std::uint6
 
 std::string CallTree::line_at(std::uint64_t address) const {
   const results::Frame& frame = frames_at_(address).back();
-  return frame.line == 0 ? "?" : frame.file + ':' + std::to_string(frame.line);
+  return frame.line == 0 ? "?" : frame.file.str() + ':' + std::to_string(frame.line);
 }
 
 }  // namespace probes

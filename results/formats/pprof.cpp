@@ -101,7 +101,7 @@ class Encoder {
   }
 
   std::uint64_t function_id(const Frame& frame) {
-    const std::pair key{string_index(frame.function), string_index(frame.file)};
+    const std::pair key{string_index(frame.function.str()), string_index(frame.file.str())};
     const auto [place, added] = functions_.try_emplace(key, functions_.size() + 1);
     if (added) {
       pbf_writer function(out_, field::profile::function);

@@ -115,7 +115,7 @@ Reading reading_of(const Tree& row) {
 std::vector<Stack> stacks_of(const Tree& document) {
   std::vector<Frame> frames;
   for (const Tree& frame : list_of(document, "frames")) {
-    frames.push_back({frame.at("function"), frame.at("file"),
+    frames.push_back({frame.at("function").get<std::string>(), frame.at("file").get<std::string>(),
                       static_cast<std::uint32_t>(figure_of(frame, "line", UINT32_MAX).value_or(0)),
                       frame.at("inlined")});
   }
@@ -126,8 +126,7 @@ std::vector<Stack> stacks_of(const Tree& document) {
     for (const Tree& place : stack.at("frames")) {
       if (!place.is_number_unsigned() || place >= frames.size())
         refuse("a stack names a frame that is not there");
-      const Frame& frame = frames[place.get<std::size_t>()];
-      bytes += sizeof frame + frame.function.size() + frame.file.size();
+      bytes += sizeof(Frame);
     }
   }
   if (bytes > most_stack_bytes)

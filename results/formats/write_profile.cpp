@@ -32,8 +32,8 @@ void add_stacks(JsonDocument& document, const std::vector<Stack>& stacks) {
   for (const Stack& stack : stacks) {
     for (const Frame& frame : stack.frames) {
       if (!place_of(frame).second) continue;
-      document.add_element({{"function", frame.function},
-                            {"file", frame.file},
+      document.add_element({{"function", frame.function.str()},
+                            {"file", frame.file.str()},
                             {"line", frame.line},
                             {"inlined", frame.inlined}});
     }

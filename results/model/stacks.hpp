@@ -6,11 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "results/model/name.hpp"
+
 namespace results {
 
 struct Frame {
-  std::string function;
-  std::string file{};            // empty if not known
+  Name function;
+  Name file{};                   // empty if not known
   std::uint32_t line = 0;        // 0 if not known
   bool inlined = false;          // into the frame before it
   std::uint32_t start_line = 0;  // of the function; 0 if not known

@@ -83,7 +83,7 @@ class Figures {
       }
       std::string key = slice.reason;
       for (const results::Frame& frame : stack.frames)
-        key += fmt::format("\n{}:{}", frame.function, frame.line);
+        key += fmt::format("\n{}:{}", frame.function.str(), frame.line);
       // Scaled so that the stacks add up to the program's CPU time.
       stacks.try_emplace(key, std::move(stack)).first->second.values[0] +=
           std::round(1e9 * seen_.cpu_seconds * slice.time.seconds / placement_.all.seconds);

@@ -232,7 +232,7 @@ TEST_F(Figures, TheSchedulersFramesHangUnderTheStackThatParked) {
   std::vector<std::string> stacks;
   for (const results::Stack& one : profile_of(biased_stops()).stacks) {
     stacks.emplace_back();
-    for (const results::Frame& frame : one.frames) stacks.back() += frame.function + " ";
+    for (const results::Frame& frame : one.frames) stacks.back() += frame.function.str() + " ";
   }
   EXPECT_THAT(stacks,
               testing::Contains("main.second runtime.chanrecv runtime.gopark runtime.mcall runtime.park_m "
