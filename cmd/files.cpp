@@ -171,7 +171,7 @@ std::vector<results::Run> read_results(std::span<const std::string> paths) {
 Stored read_stored(std::span<const std::string> paths) {
   if (paths.size() != 1) return read_results(paths);
   Stored stored = read_file(paths.front(), [](const std::string& text) -> Stored {
-    if (results::is_profile(text)) return results::read_profile(text);
+    if (results::is_profile(text)) return std::move(results::read_profiles(text).front());
     return results::read_runs(text);
   });
   if (auto* runs = std::get_if<0>(&stored)) *runs = results::without_copies(std::move(*runs));

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "results/model/output.hpp"
 #include "results/model/profile.hpp"
@@ -13,10 +14,15 @@ std::string write_profile_csv(const Profile& profile, Style style);
 std::string write_profile_json(const Profile& profile, Style style);
 std::string write_profile_pprof(const Profile& profile, Style style);
 
+// Every row of every run.
+std::string write_profiles_csv(Profiles runs, Style style);
+// Every run whole, after what they come to: `pools` has a profile for each side.
+std::string json_of_runs(Profiles runs, Profiles pools, const std::vector<std::string>& verdict);
+
 // Whether the text is JSON whose "kind" is "profile". It may still be faulty.
 bool is_profile(std::string_view text);
 
-// Throws std::invalid_argument with a cause that reads on from a file's name.
-Profile read_profile(std::string_view text);
+// One for each run in the file. Throws std::invalid_argument with a cause that reads on from a file's name.
+std::vector<Profile> read_profiles(std::string_view text);
 
 }  // namespace results

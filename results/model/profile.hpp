@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,7 @@ struct ProfileRow {
   std::string name;
   std::string metric;
   Reading reading;
+  std::optional<Estimate> withdrawn{};  // what a file held against its status; it is kept, and never used
 
   bool operator==(const ProfileRow&) const = default;
 };
@@ -77,7 +79,8 @@ struct Profile {
   Facts sampling;
   std::vector<std::string> notes;
   std::vector<ProfileRow> rows;  // within a group, the largest first
-  // One value each, in ns of CPU time. Those that are part of a switch have labels, and the others none.
+  // One value each, in ns of CPU time. Those that are part of a switch have the labels activity, phase and
+  // reason. The others have the label rest or, from release 0.2.0, none.
   std::vector<Stack> stacks;
   std::vector<Stack> waits{};              // where ready goroutines stood; one value each, in ns of waiting
   std::vector<ProfileFinding> findings{};  // the most important first
@@ -90,7 +93,10 @@ struct Profile {
                                                      std::string_view metric = "cpu_share") const;
 };
 
-// Whether switching matters, the most that removing it could save, and where to look first.
-std::vector<std::string> verdict_of(const Profile& profile);
+using Profiles = std::span<const Profile>;
+
+// Empty if the stack has no such label.
+std::string_view label_of(const Stack& stack, std::string_view name);
+inline bool is_switching(const Stack& stack) { return !label_of(stack, "phase").empty(); }
 
 }  // namespace results

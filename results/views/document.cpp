@@ -26,9 +26,11 @@ Grid tidied(const Grid& grid) {
     const Column& column = grid.columns[index];
     tidy.columns.emplace_back(printable(column.title), column.kind, printable(column.group));
     tidy.columns.back().spare = column.spare;
+    tidy.columns.back().whole = column.whole;
     for (std::size_t line = 0; line < grid.rows.size(); ++line) {
       const auto& row = grid.rows[line];
-      tidy.rows[line].push_back(has_text(row) ? Text(printable(row[index].text), row[index].tone) : Text());
+      Text& cell = tidy.rows[line].emplace_back(has_text(row) ? row[index] : Text());
+      cell.text = printable(cell.text);
     }
   }
   return tidy;

@@ -11,12 +11,20 @@ namespace results {
 
 enum class Tone { plain, strong, faint, good, bad, warning };
 
+// On a page, a click on the text shows these bars of a flame graph. An empty part matches any bar.
+struct FlameLink {
+  std::string graph;
+  std::string function;
+  std::string mark;  // a line, as "pool.go:41", or a label of a bar's own code, as "activity=netpoll"
+};
+
 struct Text {
   Text(std::string words = {}, Tone words_tone = Tone::plain) : text(std::move(words)), tone(words_tone) {}
   Text(const char* words) : text(words) {}
 
   std::string text;
   Tone tone = Tone::plain;
+  FlameLink link;
 };
 
 struct Heading {
@@ -36,10 +44,17 @@ struct Column {
     return std::move(*this);
   }
 
+  // In the last column of a terminal's table, a word that is too long then continues on the next line.
+  Column never_shortened() && {
+    whole = true;
+    return std::move(*this);
+  }
+
   std::string title;
   Kind kind;
   std::string group;  // a title over neighbouring columns
   bool spare = false;
+  bool whole = false;
 };
 
 // A column with no text in any row is left out. A row may have fewer cells than there are columns.

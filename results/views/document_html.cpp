@@ -19,7 +19,12 @@ void add_element(std::string& page, std::string_view tag, std::string_view kind,
   if (!kind.empty() || !tone.empty()) {
     page.append(" class=\"").append(kind).append(kind.empty() || tone.empty() ? "" : " ").append(tone) += '"';
   }
-  page.append(">").append(html_escaped(content.text)).append("</").append(tag) += '>';
+  std::string text = html_escaped(content.text);
+  if (const FlameLink& link = content.link; !link.graph.empty()) {
+    text = fmt::format(R"(<a href="#{}" data-function="{}" data-mark="{}">{}</a>)", html_escaped(link.graph),
+                       html_escaped(link.function), html_escaped(link.mark), text);
+  }
+  page.append(">").append(text).append("</").append(tag) += '>';
 }
 
 void add_block(std::string& page, const Heading& heading) { add_element(page, "h3", "", heading.text); }

@@ -94,6 +94,24 @@ std::vector<std::string> wrapped(const std::string& text, std::size_t width, con
   return lines;
 }
 
+// Puts a space into each word that is wider than `width`, after a dot if it has one there.
+std::string with_breaks(const std::string& text, std::size_t width) {
+  std::string broken;
+  std::size_t word = 0;
+  for (const char c : text) {
+    const bool starts_character = (static_cast<unsigned char>(c) & 0xc0) != 0x80;
+    const std::size_t next_width = static_cast<unsigned char>(c) < 0x80 ? 1 : 2;
+    if (c != ' ' && starts_character && display_width(broken.substr(word)) + next_width > width) {
+      const std::size_t dot = broken.rfind('.');
+      word = dot != std::string::npos && dot > word ? dot + 1 : broken.size();
+      broken.insert(broken.begin() + word++, ' ');
+    }
+    broken += c;
+    if (c == ' ') word = broken.size();
+  }
+  return broken;
+}
+
 // Words give way, the widest first, when the line is too long. Figures and bars never do.
 std::vector<std::size_t> column_widths(const Grid& grid) {
   const std::size_t count = grid.columns.size();
@@ -184,7 +202,9 @@ class Screen {
     for (const Place& place : band) {
       const Column::Kind kind = grid.columns[place.index].kind;
       if (&place == &band.back() && band.size() > 1 && (kind == Column::words || kind == Column::fixed)) {
-        for (std::string& line : wrapped(row[place.index].text, place.width, "")) {
+        const std::string& text = row[place.index].text;
+        const bool whole = grid.columns[place.index].whole;
+        for (std::string& line : wrapped(whole ? with_breaks(text, place.width) : text, place.width, "")) {
           put(place.left, {std::move(line), row[place.index].tone});
           end_line();
         }

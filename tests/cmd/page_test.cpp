@@ -1,4 +1,6 @@
+#include "results/formats/profile_formats.hpp"
 #include "tests/cmd/stored.hpp"
+#include "tests/results/profile_example.hpp"
 
 namespace {
 
@@ -13,11 +15,12 @@ class Page : public tests::Stored {
       GTEST_SKIP() << "needs a native build and chromium";
   }
 
-  // What page_probe.js sees. Chromium's sandbox does not work as root or in most containers.
-  std::string browse(const std::string& command, const std::string& flags = "") {
+  // What the probe sees. Chromium's sandbox does not work as root or in most containers.
+  std::string browse(const std::string& command, const std::string& flags = "",
+                     const std::string& probe = "page_probe.js") {
     const auto outcome = shell(
         "{ gmpbench " + command + " --format html && echo '<script>' && cat " +
-        tests::shell_word(tests::source_path("tests/cmd/page_probe.js")) +
+        tests::shell_word(tests::source_path("tests/cmd/" + probe)) +
         " && echo '</script>'; } >page.html && HOME=$PWD chromium --headless --no-sandbox --disable-gpu "
         "--disable-dev-shm-usage "
         "--disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' "
@@ -68,6 +71,23 @@ TEST_F(Page, FitsANarrowDarkScreenAndKeepsALabelText) {
                                   "--window-size=390,800 --blink-settings=preferredColorScheme=0");
   EXPECT_THAT(seen, testing::ContainsRegex("\n&lt;/script&gt;&lt;img src=x&gt;w+ \\| schedule \\| 50\n"));
   EXPECT_THAT(seen, HasSubstr("\nimages 0\npaper rgb(20, 24, 29)\noverflows false\n"));
+}
+
+TEST_F(Page, LeadsFromAProfilesRowsToTheirBarsAndSearchesThem) {
+  results::Profile profile = tests::example_profile();
+  profile.findings.front().file = "example.com/shop/pool.go";
+  write("profile.json", results::write_profile_json(profile, {}));
+  write("go.mod", "module example.com/shop\n");
+  write("pool.go", std::string(40, '\n') + "take(pool)\n");
+  const std::string seen = browse("report profile.json", "--window-size=500,600", "profile_probe.js");
+  for (const std::string line :
+       {"findings first true", "source 41  take(pool)", "line switching example.com/shop/pool.(*Pool).Get",
+        "in view true", "zoomed true", "tooltip pool.go:41", "parking switching runtime.park_m",
+        "gc cpu runtime.gcDrain", "waiter waits main.refresh",
+        "Drawn bars that match: 40.0% of switching, 0.0% of waiting, 10.0% of all CPU time", "rows 1",
+        "cleared [] 7", "lanes 4", "overflows false"}) {
+    EXPECT_THAT(seen, HasSubstr("\n" + line + "\n"));
+  }
 }
 
 }  // namespace

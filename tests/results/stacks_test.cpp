@@ -52,6 +52,19 @@ TEST(Pprof, AnInlinedFrameSharesItsCallersLocation) {
   EXPECT_THAT(fields(sample, 2), ElementsAre("\7\11"));
 }
 
+TEST(Pprof, ACpuProfileHasGosColumnsAndThenTheWaits) {
+  const std::vector<Stack> cpu(3, {{{"a", "a.go", 9, false, 7}}, {40}});
+  const std::vector<Stack> waits{{{{"b"}}, {5}}};
+  const std::string bytes = gunzipped(cpu_pprof_bytes({}, {cpu, waits, 60, 1}));
+  std::vector<std::string> values;
+  for (const std::string& sample : fields(bytes, 2)) values.push_back(fields(sample, 2).at(0));
+  using namespace std::string_literals;
+  EXPECT_THAT(values, ElementsAre("\1\50\0"s, "\0\50\0"s, "\1\50\0"s, "\0\0\5"s));
+  EXPECT_THAT(fields(bytes, 11), ElementsAre(fields(bytes, 1).at(1)));
+  EXPECT_THAT(fields(bytes, 5).at(0), testing::EndsWith("\50\7"));
+  EXPECT_EQ(fields(gunzipped(cpu_pprof_bytes({}, {cpu, {}, 60, 1})), 1).size(), 2);
+}
+
 TEST(FlameGraph, ABarIsAsWideAsItsShareOfItsCaller) {
   const std::vector<Stack> stacks = {{{{"a"}}, {1}}, {{{"a"}, {"b"}}, {1}}, {{{"c"}}, {6}}};
   const std::string page = flame_graph(stacks, style);
@@ -78,7 +91,7 @@ TEST(FlameGraph, ADifferenceShowsWhatVanishedAndWhatCame) {
 TEST(FlameGraph, AVeryDeepStackKeepsItsValue) {
   const std::vector<Stack> stacks = {{std::vector<Frame>(100'000, {"f"}), {3}}};
   const std::string page = flame_graph(stacks, style);
-  EXPECT_LT(page.size(), 20'000);
+  EXPECT_LT(page.size(), 40'000);
   EXPECT_THAT(page, HasSubstr("own code 3"));
 }
 

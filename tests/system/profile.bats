@@ -80,7 +80,7 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
 @test "a test binary is profiled" {
   env -C "$CHECKOUT/scripts/benchmarks/pingpong" "${GO:-go}" test -c -o "$PWD/pingpong.test"
   profile -- ./pingpong.test -test.bench=. -test.benchtime=4000000x
-  jq -e '.verdict[2] | test("pingpong_test.go:")' profile.json
+  jq -e 'first(.results[] | select(.group == "site")).name | test("pingpong_test.go:")' profile.json
 }
 
 @test "system calls and new goroutines are not miscounted as switches" {
@@ -98,7 +98,7 @@ state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
 
 @test "a line that polls is named first, among goroutines that only wait" {
   GOMAXPROCS=2 profile -- subject poll 1s
-  [[ $(jq -r '.verdict[2]' profile.json) == "Look first at $(site main.poll poll),"* ]]
+  [[ $(jq -r 'first(.results[] | select(.group == "site" and .name[:1] != "(")).name' profile.json) == "$(site main.poll poll)" ]]
 }
 
 @test "a program that only computes is cleared" {
