@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -16,6 +17,7 @@
 #include "results/formats/profile_formats.hpp"
 #include "results/formats/reader.hpp"
 #include "results/model/measurement.hpp"
+#include "results/model/profile_pool.hpp"
 #include "results/model/text.hpp"
 
 namespace cmd {
@@ -149,33 +151,23 @@ auto read_file(const std::string& path, Parse parse) {
   }
 }
 
-std::vector<results::Run> runs_in(const std::string& text) {
-  if (results::is_profile(text)) {
-    throw std::invalid_argument(
-        "is a profile, which 'gmpbench report' reads by itself; to compare two, use 'go tool pprof "
-        "-diff_base'");
-  }
-  return results::read_runs(text);
-}
-
 }  // namespace
 
-std::vector<results::Run> read_results(std::span<const std::string> paths) {
-  std::vector<results::Run> runs;
-  for (const std::string& path : paths) {
-    for (results::Run& run : read_file(path, runs_in)) runs.push_back(std::move(run));
-  }
-  return results::without_copies(std::move(runs));
-}
-
 Stored read_stored(std::span<const std::string> paths) {
-  if (paths.size() != 1) return read_results(paths);
-  Stored stored = read_file(paths.front(), [](const std::string& text) -> Stored {
-    if (results::is_profile(text)) return std::move(results::read_profiles(text).front());
-    return results::read_runs(text);
-  });
-  if (auto* runs = std::get_if<0>(&stored)) *runs = results::without_copies(std::move(*runs));
-  return stored;
+  std::vector<results::Run> runs;
+  std::vector<results::Profile> profiles;
+  for (const std::string& path : paths) {
+    read_file(path, [&](const std::string& text) {
+      if (results::is_profile(text)) {
+        std::ranges::move(results::read_profiles(text), std::back_inserter(profiles));
+      } else {
+        std::ranges::move(results::read_runs(text), std::back_inserter(runs));
+      }
+    });
+  }
+  if (profiles.empty()) return results::without_copies(std::move(runs));
+  if (runs.empty()) return results::without_copies(std::move(profiles));
+  throw std::invalid_argument(mixed_kinds);
 }
 
 std::string read_text(const std::string& path) {

@@ -12,12 +12,12 @@
 
 namespace cmd {
 
-// The runs stored in these files, each once; "-" is standard input. Throws std::invalid_argument.
-std::vector<results::Run> read_results(std::span<const std::string> paths);
-
-// The same, but a single file may also hold a profile.
-using Stored = std::variant<std::vector<results::Run>, results::Profile>;
+// The runs of `switch` or the profiles that these files hold, each once; "-" is standard input. Throws
+// std::invalid_argument, also if they hold both kinds.
+using Stored = std::variant<std::vector<results::Run>, std::vector<results::Profile>>;
 Stored read_stored(std::span<const std::string> paths);
+inline constexpr const char* mixed_kinds =
+    "some of these files are profiles and some are results of 'gmpbench switch'; give one kind at a time";
 
 // The same for any other file.
 std::string read_text(const std::string& path);

@@ -10,7 +10,31 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gmpbench.1 DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME gmpbench)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/gmpbench)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/gmpbench)
-install(FILES github-workflow.yml DESTINATION share/doc/gmpbench/packaging)
+install(FILES github-workflow.yml github-profile-gate.yml DESTINATION share/doc/gmpbench/packaging)
+
+# The target `archive`: profile, report and compare for a machine that has nothing installed. A sanitizer cannot be
+# linked statically.
+if(NOT GMPBENCH_SANITIZE)
+  add_executable(launcher EXCLUDE_FROM_ALL launcher.cpp)
+  target_link_options(launcher PRIVATE -static -Wl,--gc-sections)
+  if(CMAKE_CROSSCOMPILING)
+    list(JOIN CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES : folders)
+    string(APPEND folders :${libraries}) # of the toolchain file
+  else()
+    set(folders "")
+  endif()
+  set(archive ${PROJECT_BINARY_DIR}/gmpbench-linux-${GMPBENCH_ARCH}.tar.gz)
+  # CMake warns of each library that it finds in those folders, so its output is shown only if it fails.
+  add_custom_command(OUTPUT ${archive} DEPENDS gmpbench launcher archive.cmake VERBATIM
+    COMMAND sh -c [["$@" 2>archive.log || ! cat archive.log]] sh
+      ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:gmpbench> -DLAUNCHER=$<TARGET_FILE:launcher> -DARCHIVE=${archive}
+      -DFOLDERS=${folders} -DCMAKE_OBJDUMP=${CMAKE_OBJDUMP} -DCMAKE_STRIP=${CMAKE_STRIP}
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/archive.cmake)
+  if(GMPBENCH_TESTS)
+    set(for_tests ALL)
+  endif()
+  add_custom_target(archive ${for_tests} DEPENDS ${archive})
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The gmpbench project")

@@ -23,21 +23,25 @@ _gmpbench() {
       --pin) [[ $command != switch ]] || choices=pairs ;;
       --by) choices='file label' ;;
       --against) choices='first previous' ;;
-      --metric) choices='cycles ns unfiltered_ns cpu_ns p50_ns p99_ns p999_ns instructions locked_ops' ;;
+      --metric)
+        choices='cycles ns unfiltered_ns cpu_ns p50_ns p99_ns p999_ns instructions locked_ops
+          cpu_ns_per_op switching_ns_per_op switches_per_op delay run_queue poll timers stopped_world kernel_queue throttled'
+        ;;
       --format)
         choices='table csv json markdown html'
-        [[ $command == @(compare|profile) ]] || choices+=' benchstat gbench'
-        [[ $command == compare ]] || choices+=' pprof'
+        [[ $command == @(compare|profile) ]] || choices+=' gbench'
+        [[ $command == compare ]] || choices+=' benchstat pprof'
         ;;
       --pid)
         _pids
         return
         ;;
-      -o | --output | --go)
+      -o | --output | --go | --record | --replay)
         _filedir
         return
         ;;
       --goroutines | --procs | --buffer | --working-set | --sleep | --min-time | --max-time | --duration | --label | --fail-above) return ;;
+      --program | --delay | --load | --ops | --ops-from | --side | --runs) return ;;
       *)
         [[ $split == false ]] || return
         if [[ $cur != -* && $command == @(report|compare) ]]; then

@@ -13,4 +13,5 @@ configure_file(collect/build_facts.hpp.in build_facts.hpp)
 target_include_directories(probes PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_subdirectory(profile)
+add_subdirectory(profile/experiment)
 add_subdirectory(trace)

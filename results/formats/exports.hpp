@@ -20,6 +20,9 @@ std::vector<Export> exports_of(std::span<const Run> runs);
 // Percent-encodes all but letters, digits and . _ + -
 std::string name_part(std::string_view text);
 
+// The lines that tell benchstat the machine.
+std::string benchstat_head(std::string_view arch, std::string_view cpu_model);
+
 // The tools that read these formats show no status, so they get only the figures that are `ok`.
 struct Exported {
   std::vector<std::vector<Pooled>> phases;  // a group for each phase

@@ -10,7 +10,6 @@
 
 namespace results {
 
-std::string write_profile_csv(const Profile& profile, Style style);
 std::string write_profile_json(const Profile& profile, Style style);
 std::string write_profile_pprof(const Profile& profile, Style style);
 
@@ -18,6 +17,8 @@ std::string write_profile_pprof(const Profile& profile, Style style);
 std::string write_profiles_csv(Profiles runs, Style style);
 // Every run whole, after what they come to: `pools` has a profile for each side.
 std::string json_of_runs(Profiles runs, Profiles pools, const std::vector<std::string>& verdict);
+struct ProfileSide;
+std::string benchstat_of_sides(std::span<const ProfileSide> sides);
 
 // Whether the text is JSON whose "kind" is "profile". It may still be faulty.
 bool is_profile(std::string_view text);

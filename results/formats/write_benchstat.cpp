@@ -68,6 +68,11 @@ void add_phase(std::string& text, const std::string& stem, const std::vector<Poo
 
 }  // namespace
 
+std::string benchstat_head(std::string_view arch, std::string_view cpu_model) {
+  return fmt::format("goos: linux\ngoarch: {}\npkg: gmpbench\ncpu: {}\n", printable(arch),
+                     printable(cpu_model));
+}
+
 std::string write_benchstat(Runs runs, Style /*style*/) {
   const auto machine_of = [](const Export& one) {
     return std::pair(one.cohort.about().arch, one.cohort.about().cpu_model);
@@ -76,8 +81,7 @@ std::string write_benchstat(Runs runs, Style /*style*/) {
   std::set<std::string> exact_units;
   for (const auto& machine : group_by(exports_of(runs), machine_of)) {
     const Row& row = machine.front().cohort.about();
-    text += fmt::format("goos: linux\ngoarch: {}\npkg: gmpbench\ncpu: {}\n", printable(row.arch),
-                        printable(row.cpu_model));
+    text += benchstat_head(row.arch, row.cpu_model);
     for (const Export& one : machine) {
       const Exported figures = exported_figures(one.cohort);
       if (const std::string_view caveat = caveat_of(one.cohort.about()); !caveat.empty())

@@ -159,10 +159,6 @@ std::string write_profiles_csv(Profiles runs, Style /*style*/) {
   return text;
 }
 
-std::string write_profile_csv(const Profile& profile, Style style) {
-  return write_profiles_csv({&profile, 1}, style);
-}
-
 std::string write_profile_json(const Profile& profile, Style /*style*/) {
   JsonDocument document = new_document();
   FrameTable frames;

@@ -70,6 +70,22 @@ double joint_t(const Pooled& base, const Pooled& other, double factor) {
   return cached_t(1 / (square(share) / other.freedom + square(1 - share) / base.freedom));
 }
 
+// Nothing unless every run has its partner, but for one of a last round that was cut short.
+std::optional<Estimate> ratio_by_rounds(const Pooled& base, const Pooled& other) {
+  std::map<std::string_view, double> bases;
+  for (const Row* row : base.used) {
+    if (row->method == in_turns && row->reading.value() > 0.0) bases[row->run_id] = *row->reading.value();
+  }
+  std::vector<double> logs;
+  for (const Row* row : other.used) {
+    if (const auto partner = bases.find(row->run_id); partner != bases.end() && row->reading.value() > 0.0)
+      logs.push_back(std::log(*row->reading.value() / partner->second));
+  }
+  if (logs.size() < 2 || 2 * logs.size() + 1 < base.used.size() + other.used.size()) return {};
+  const Estimate log = trimmed_estimate(logs);  // a burst of other work spoils single rounds
+  return Estimate{std::exp(log.value), std::exp(*log.low), std::exp(*log.high)};
+}
+
 }  // namespace
 
 Pooled Cohort::pooled(std::string_view phase, std::string_view metric) const {
@@ -137,6 +153,12 @@ bool comparable(const Pooled& base, const Pooled& other) {
 
 Standing standing(const Pooled& base, const Pooled& other, double factor) {
   if (!comparable(base, other) || !base.estimate.low || !other.estimate.low) return Standing::unclear;
+  if (const auto ratio = ratio_by_rounds(base, other)) {
+    if (*ratio->low > factor) return Standing::above;
+    return *ratio->high < factor       ? Standing::below
+           : ratio->low == ratio->high ? Standing::level
+                                       : Standing::unclear;
+  }
   const double excess = other.estimate.value - factor * base.estimate.value;
   const double rounding = 1e-12 * std::abs(other.estimate.value);
   const double margin = joint_t(base, other, factor) * std::hypot(factor * base.error, other.error);
@@ -146,6 +168,7 @@ Standing standing(const Pooled& base, const Pooled& other, double factor) {
 
 std::optional<Estimate> ratio_of(const Pooled& base, const Pooled& other) {
   if (!comparable(base, other) || base.estimate.value <= 0) return {};
+  if (const auto ratio = ratio_by_rounds(base, other)) return ratio;
   const double ratio = other.estimate.value / base.estimate.value;
   if (!std::isfinite(ratio)) return {};
   const Estimate unbounded{ratio, {}, {}};

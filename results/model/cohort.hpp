@@ -52,6 +52,10 @@ std::vector<Cohort> cohorts_of(Measurements measurements, Models models);
 // Whether every run of both was on the same CPU model.
 bool same_model(const Cohort& a, const Cohort& b);
 
+// The method of rows whose sides took turns, with one run_id for each round. Such figures are set against
+// each other round by round, which takes the machine's drift out of their ratio.
+inline constexpr std::string_view in_turns = "in-turns";
+
 // How `other` stands to `factor` times `base`, with 95% confidence.
 enum class Standing { below, level, above, unclear };
 Standing standing(const Pooled& base, const Pooled& other, double factor);

@@ -7,6 +7,9 @@
 namespace results {
 namespace {
 
+constexpr std::string_view new_switching =
+    "switching includes stack growth, cgo and system calls, and no channel operation that does not block";
+
 // Oldest first, and within a release the most specific last. CHANGELOG.md lists them too.
 constexpr Change changes[] = {
     {"0.2.0", "", metrics::ns.name, "times include the workload's rare slow paths"},
@@ -14,6 +17,9 @@ constexpr Change changes[] = {
     {"0.2.0", "", metrics::resident_bytes.name, "resident_bytes leaves out a fixed overhead"},
     {"0.2.0", "select", "", "select always parks in the select"},
     {"0.2.0", "chan-buffered", "", "chan-buffered has one consumer"},
+    {"0.3.0", "profile", metrics::cpu_share.name, new_switching},
+    {"0.3.0", "profile", metrics::ns_per_switch.name, new_switching},
+    {"0.3.0", "profile", metrics::switching_ns_per_op.name, new_switching},
 };
 
 struct Caveat {

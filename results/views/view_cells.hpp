@@ -51,6 +51,11 @@ std::vector<Metric> metrics_of(Measurements measurements, Topic topic);
 Grid totals_grid(Measurements measurements, const std::vector<std::string>& names,
                  const std::vector<Metric>& shown);
 
+// A side's figure, its ratio to the base's, the ratio's margin and the verdict; and the columns for these.
+struct Contrast;
+std::vector<Text> contrast_cells(const Contrast& contrast);
+void add_contrast_columns(Grid& grid, const std::string& title, const std::string& group);
+
 void emphasise(std::vector<Text>& row);
 
 }  // namespace results

@@ -31,29 +31,6 @@ std::string ratio_text(double ratio) {
   return std::abs(ratio) < 9.9995 ? fmt::format("{:.3f}", ratio) : figure_text(ratio);
 }
 
-// The columns of add_contrast_columns.
-std::vector<Text> contrast_cells(const Contrast& contrast) {
-  const auto& ratio = contrast.ratio;
-  const std::string_view verdict = contrast.verdict;
-  std::string margin;
-  if (ratio && ratio->low)
-    margin = ratio->low == ratio->high ? "exact" : ratio_text((*ratio->high - *ratio->low) / 2);
-  const Tone tone = verdict == "slower"      ? Tone::bad
-                    : verdict == "faster"    ? Tone::good
-                    : verdict == "disturbed" ? Tone::warning
-                                             : Tone::plain;
-  return {value_cell(contrast.other),
-          {ratio ? ratio_text(ratio->value) + "×" : "", tone},
-          {margin, Tone::faint},
-          {std::string(verdict), tone}};
-}
-
-void add_contrast_columns(Grid& grid, const std::string& title, const std::string& group) {
-  for (const std::string& name : {title, std::string("ratio"), std::string("±")})
-    grid.columns.emplace_back(name, Column::numbers, group);
-  grid.columns.emplace_back("verdict", Column::fixed, group);
-}
-
 void append(std::vector<Text>& row, const std::vector<Text>& cells) {
   row.insert(row.end(), cells.begin(), cells.end());
 }
@@ -234,6 +211,28 @@ void add_match_notes(Document& document, const Comparison& comparison, const Mat
 }
 
 }  // namespace
+
+std::vector<Text> contrast_cells(const Contrast& contrast) {
+  const auto& ratio = contrast.ratio;
+  const std::string_view verdict = contrast.verdict;
+  std::string margin;
+  if (ratio && ratio->low)
+    margin = ratio->low == ratio->high ? "exact" : ratio_text((*ratio->high - *ratio->low) / 2);
+  const Tone tone = verdict == "slower"      ? Tone::bad
+                    : verdict == "faster"    ? Tone::good
+                    : verdict == "disturbed" ? Tone::warning
+                                             : Tone::plain;
+  return {value_cell(contrast.other),
+          {ratio ? ratio_text(ratio->value) + "×" : "", tone},
+          {margin, Tone::faint},
+          {std::string(verdict), tone}};
+}
+
+void add_contrast_columns(Grid& grid, const std::string& title, const std::string& group) {
+  for (const std::string& name : {title, std::string("ratio"), std::string("±")})
+    grid.columns.emplace_back(name, Column::numbers, group);
+  grid.columns.emplace_back("verdict", Column::fixed, group);
+}
 
 void add_contrasts(Document& document, const Comparison& comparison) {
   const bool as_columns = comparison.sides.size() <= (comparison.against == Against::first ? 3 : 2);

@@ -73,7 +73,7 @@ TEST(Profile, TheTableLeadsWithFindingsAndExplainsItsNames) {
   }
   EXPECT_THAT(table, Not(HasSubstr("long enough")));
   EXPECT_THAT(
-      write_profile_csv(example_profile(), {}),
+      write_profiles_csv(std::vector{example_profile()}, {}),
       testing::StartsWith("run_id,label,program,runtime_version,group,name,metric,value,low,high,status"));
 }
 
@@ -130,7 +130,7 @@ TEST(Profile, ADamagedFileIsRefusedOrCanBeWritten) {
         *rc::gen::elementOf(std::string("-9e\"[{ x"));
     try {
       const std::vector<Profile> read = read_profiles(text);
-      for (const auto& format : profile_formats) RC_ASSERT(!format.write(read.at(0), {}).empty());
+      for (const auto& format : profiles_formats) RC_ASSERT(!format.write(read, {}).empty());
     } catch (const std::invalid_argument&) {
       ++refused;
     }
