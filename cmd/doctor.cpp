@@ -71,8 +71,9 @@ void add_clock_and_noise(Document& document, const Checkup& checkup) {
 }
 
 void add_known_answers(Document& document, const std::optional<KnownAnswers>& answers) {
-  document.emplace_back(Heading{fmt::format(
-      "Known answer: {} more dependent cycles in one phase, as the stamps read them", policy::kAddedCycles)});
+  document.emplace_back(
+      Heading{fmt::format("Known answer: {} more dependent cycles in one phase, as the stamps read them",
+                          instruments::stamps::kAddedCycles)});
   if (!answers) {
     document.emplace_back(
         Text("Undecided: too few batches ran on a quiet core. Try a longer --max-time.", Tone::warning));
@@ -92,11 +93,17 @@ void add_known_answers(Document& document, const std::optional<KnownAnswers>& an
   }
   document.emplace_back(std::move(grid));
   const std::string demand =
-      fmt::format("{} within {:.0f}%, and no other moves by more than {} cycles", policy::kAddedCycles,
-                  100 * policy::kMostGainError, policy::kMostCrossTalk);
+      fmt::format("{} within {:.0f}%, and no other moves by more than {} cycles",
+                  instruments::stamps::kAddedCycles, 100 * policy::kMostGainError, policy::kMostCrossTalk);
   document.emplace_back(
       answers->passed() ? Text(fmt::format("Passed: each reads {}.", demand), Tone::good)
                         : Text(fmt::format("Failed: it is not so that each reads {}.", demand), Tone::bad));
+  if (const auto error = answers->zero_error()) {
+    document.emplace_back(
+        Text(fmt::format("Their zero: {} dependent cycles on their own read as {:.1f}. The difference is in "
+                         "every phase's interval.",
+                         ZERO_CHECK_CYCLES, ZERO_CHECK_CYCLES + *error)));
+  }
 }
 
 void add_instruments(Document& document, const probes::Job& job) {

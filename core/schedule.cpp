@@ -44,7 +44,7 @@ namespace {
 // A spinning M that finds work starts another, since there may be more.
 [[gnu::noinline]] void stop_spinning(M* m) {
   m->spinning = false;
-  require(--sched->spinning_count >= 0, "negative count of spinning Ms");
+  require(--sched->spinning_count >= 0, "more threads stopped spinning than had begun");
   wakep();
 }
 
@@ -111,10 +111,11 @@ namespace {
   stack_check();
   M* m = getg()->m;
   sanitizers::announce_stack(m->g0->stack);
-  require(m->locks == 0, "schedule: holding locks");
+  require(m->locks == 0, "a thread came to pick a goroutine with a lock in hand");
   check_off(m->locked_goroutine, m->in_cgo);
   m->p->preempt = false;
-  require(!m->spinning || m->p->queue.empty(), "schedule: spinning with local work");
+  require(!m->spinning || m->p->queue.empty(),
+          "a thread is searching other Ps though its own has a goroutine");
 
   const Next next = find_runnable();
 

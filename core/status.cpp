@@ -82,7 +82,7 @@ std::string_view describe(WaitReason reason) {
     case WaitReason::io_wait:
       return "IO wait";
   }
-  bug("unknown wait reason");
+  bug("a wait reason has no name");
 }
 
 }  // namespace gmp

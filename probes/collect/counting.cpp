@@ -11,6 +11,7 @@
 
 #include "probes/collect/launch.hpp"
 #include "probes/estimate/counts.hpp"
+#include "probes/estimate/policy.hpp"
 #include "probes/instruments/counters/counters.hpp"
 #include "probes/instruments/counters/counters_rules.hpp"
 #include "probes/instruments/machine/machine.hpp"
@@ -24,7 +25,6 @@ using instruments::kBorders;
 using protocol::Records;
 
 constexpr std::size_t kMostEvents = 64;
-constexpr int kProcesses = 5;
 constexpr auto kNoWork = "no work was done while the counters ran";
 constexpr std::array kDefaultEvents{"cycles", "instructions", "branch-misses", "L1-dcache-load-misses"};
 
@@ -51,13 +51,6 @@ Figure figure_of(Phase phase, const std::string& event, std::string_view method,
 
 Figure unavailable(Phase phase, const std::string& event, std::string_view reason) {
   return figure_of(phase, event, "counter", Reading::unavailable(reason));
-}
-
-Reading reading_of(const Event& event, std::vector<double> samples, std::string_view if_lost) {
-  if (const auto emulation = instruments::emulation(); emulation && !event.is_architectural()) {
-    return Reading::emulated(*emulation);
-  }
-  return count_reading(std::move(samples), if_lost);
 }
 
 // One worker's records. Throws CannotCount if it could not count.
@@ -130,7 +123,7 @@ std::vector<Figure> count_totals(const Job& job, const std::vector<Event>& pass)
   const bool whole = job.subject->lacks(Probe::counters).has_value();
   const std::uint64_t rounds = whole ? rounds_for_process(job, pass) : 0;
   std::vector<std::vector<double>> samples(pass.size());
-  for (int process = 0; process < kProcesses; ++process) {
+  for (std::size_t process = 0; process < policy::kFewWorkers; ++process) {
     const std::vector<double> totals = whole ? sample_processes(job, pass, rounds) : sample_totals(job, pass);
     for (std::size_t event = 0; event < pass.size(); ++event) samples[event].push_back(totals.at(event));
   }
@@ -138,7 +131,7 @@ std::vector<Figure> count_totals(const Job& job, const std::vector<Event>& pass)
   for (std::size_t event = 0; event < pass.size(); ++event) {
     figures.push_back(
         figure_of(kTotal, pass[event].name, whole ? "counter-process" : "counter",
-                  reading_of(pass[event], samples[event], "too rare to be told apart from zero")));
+                  count_reading(samples[event], {pass[event].is_architectural(), instruments::emulation()})));
   }
   return figures;
 }
@@ -154,20 +147,11 @@ instruments::BorderSums border_sums(const std::vector<protocol::BorderCount>& ro
   return sums;
 }
 
-Reading phase_reading(const Event& event, std::vector<double> samples, bool reads_enter_kernel) {
-  Reading reading =
-      reading_of(event, std::move(samples), "not told apart from the cost of reading the counter");
-  if (!reads_enter_kernel || event.is_architectural()) return reading;
-  return reading.disturbed(
-      "each read at a phase border enters the kernel or the hypervisor, which cools the caches and "
-      "predictors, so the phases count too much; the total is not affected");
-}
-
 std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass) {
   std::vector<std::array<std::vector<double>, kBorders>> samples(pass.size());
   bool in_user_space = true;
   bool enters_kernel = false;
-  for (int process = 0; process < kProcesses; ++process) {
+  for (std::size_t process = 0; process < policy::kFewWorkers; ++process) {
     const Records records = run_pass(job, Probe::border_counters, pass);
     in_user_space &= records.one(protocol::kCounterReads).in_user_space != 0;
     enters_kernel |= records.one(protocol::kCounterReads).enter_kernel != 0;
@@ -185,8 +169,10 @@ std::vector<Figure> count_phases(const Job& job, const std::vector<Event>& pass)
   std::vector<Figure> figures;
   for (std::size_t event = 0; event < pass.size(); ++event) {
     for (std::size_t phase = 0; phase < kBorders; ++phase) {
-      Figure figure = figure_of(Phase(phase), pass[event].name, method,
-                                phase_reading(pass[event], samples[event][phase], enters_kernel));
+      Figure figure = figure_of(
+          Phase(phase), pass[event].name, method,
+          count_reading(samples[event][phase],
+                        {pass[event].is_architectural(), instruments::emulation(), true, enters_kernel}));
       if (pass[event].is_clock()) {
         figure = unavailable(Phase(phase), pass[event].name, "a kernel clock is too slow to read in a phase");
       } else if (phase == kOutside && job.sizes.working_set > 0) {

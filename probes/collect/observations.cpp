@@ -16,7 +16,7 @@ Series series_of(const protocol::Records& records, const protocol::SeriesTables&
 TimedWorker timed_worker_of(const protocol::Records& records, const instruments::Clock& clock,
                             std::uint64_t cpus) {
   const protocol::Role role = records.one(protocol::kRole);
-  TimedWorker worker{series_of(records, protocol::kTimed, clock, cpus), role.link_order, role.is_watch != 0,
+  TimedWorker worker{series_of(records, protocol::kTimed, clock, cpus), role.link_order, role.is_long != 0,
                      records.number(protocol::kLateNs)};
   if (std::ranges::all_of(worker.series.entries(), [](const auto& entry) { return entry.units == 0; })) {
     throw std::runtime_error("a worker counted no work");

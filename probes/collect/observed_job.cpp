@@ -42,21 +42,21 @@ Job job_of(const workloads::Stage& stage, Job job) {
 
 }  // namespace
 
-Watching watching_of(const Job& job) {
-  Watching watching{.moves = job.sizes.procs > 1};
+Observables observables_of(const Job& job) {
+  Observables observables{.moves = job.sizes.procs > 1};
   if (const std::optional<workloads::Latency>& latency = job.scenario->latency) {
-    watching.latency = true;
-    watching.paced = latency->paced;
-    if (latency->pause) watching.pause_ns = static_cast<double>(latency->pause->count());
+    observables.latency = true;
+    observables.paced = latency->paced;
+    if (latency->pause) observables.pause_ns = static_cast<double>(latency->pause->count());
     for (const workloads::Stage& stage : latency->stages) {
-      watching.stages.push_back(results::metric_named(stage.metric));
+      observables.stages.push_back(results::metric_named(stage.metric));
     }
   }
-  return watching;
+  return observables;
 }
 
 ObservedJob::ObservedJob(const Job& job, const Budget& budget)
-    : job_(job), budget_(budget), observations_{watching_of(job), {}, {}} {
+    : job_(job), budget_(budget), observations_{observables_of(job), {}, {}} {
   const auto stages = job.scenario->latency.value_or(workloads::Latency()).stages;
   for (std::size_t stage = 0; stage + 1 < stages.size(); ++stage)
     stage_jobs_.push_back(job_of(stages[stage], job));

@@ -1,4 +1,4 @@
-// Runs the workers that watch single turns of a job, for its latencies and the share that moved.
+// Runs the workers that observe single turns of a job, for its latencies and the share that moved.
 #pragma once
 
 #include <chrono>
@@ -9,7 +9,7 @@
 
 namespace probes {
 
-Watching watching_of(const Job& job);
+Observables observables_of(const Job& job);
 
 class ObservedJob {
  public:

@@ -127,7 +127,7 @@ class Procedure {
       run_worker(job, job.program(Probe::none), {"mode=run", "rounds=4"});
     } else {
       if (!job.scenario->paced()) one.timing.emplace(job, bench(job), budget_);
-      if (watching_of(job).anything()) one.observing.emplace(job, budget_);
+      if (observables_of(job).anything()) one.observing.emplace(job, budget_);
     }
     return false;
   }
@@ -139,7 +139,7 @@ class Procedure {
   }
 
   bool observe(Measurement& one) {
-    report(one.job, "watching single turns");
+    report(one.job, "observing single turns");
     if (one.timing) one.observing.value().keep_to(usual_distance(distances_of(one.timing->timings().timed)));
     return one.observing.value().take_turn();
   }
@@ -202,7 +202,7 @@ class Procedure {
                       : job.scenario->paced() ? Figures()
                                               : absent_times(shape_of(job), absence);
     append(figures, one.observing ? one.observing->observations().figures()
-                                  : absent_observations(watching_of(job), absence));
+                                  : absent_observations(observables_of(job), absence));
     // Whatever else was counted, it was of a scenario that then went wrong.
     if (problem) {
       figures.emplace_back(kTotal, metrics::instructions, "stepped", absence);

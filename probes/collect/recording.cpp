@@ -14,7 +14,9 @@ namespace {
 using instruments::Clock;
 using instruments::CoreId;
 
-constexpr std::string_view kFirstLine = "gmpbench recording 1";
+// In a recording 1, every batch has its gauges, and the control ran inside the worker.
+constexpr std::string_view kFirstLine = "gmpbench recording 2";
+constexpr std::string_view kOlderFirstLine = "gmpbench recording 1";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 const protocol::Table<CoreId> kCore{"core",
@@ -71,7 +73,7 @@ Recording recording_of(std::string text) {
     line.erase(line.find_last_not_of(" \t\r") + 1);
     return found;
   };
-  if (!next_line() || line != kFirstLine)
+  if (!next_line() || (line != kFirstLine && line != kOlderFirstLine))
     throw std::runtime_error("it is no recording from `gmpbench doctor --record`");
 
   Recording recording;

@@ -25,7 +25,7 @@ instruments::SamplingPlan plan_for(const Job& job, const instruments::Clock& clo
   const std::uint64_t most = 2048 * sizes.procs + sizes.goroutines * (1 + sizes.working_set / 2048) / 2;
   return {static_cast<std::uint64_t>(period_ns), std::min<std::uint64_t>(most, 1 << 18),
           every_thread ? 1U : 0U,
-          every_thread ? static_cast<std::uint64_t>(clock.ticks(policy::kSleepersSampledNs)) : 0};
+          every_thread ? static_cast<std::uint64_t>(clock.ticks(policy::kIdlingStretchNs)) : 0};
 }
 
 }  // namespace

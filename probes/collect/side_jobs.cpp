@@ -21,7 +21,7 @@ Job with_scenario(Job job, std::string_view name) {
 std::vector<double> resident_bytes_at(Job job, std::uint64_t goroutines) {
   job.sizes.goroutines = goroutines;
   std::vector<double> bytes;
-  for (int worker = 0; worker < policy::kWeighedWorkers; ++worker) {
+  for (std::size_t worker = 0; worker < policy::kFewestWorkers; ++worker) {
     const protocol::Records records = run_worker(job, job.program(Probe::none), {"mode=run", "rounds=0"});
     if (const auto held = records.number(protocol::kResidentBytes)) bytes.push_back(*held);
   }
@@ -42,7 +42,7 @@ std::vector<LrLayout> run_lr_layouts(const Job& job, Bench& bench) {
   };
   const auto programs = job.subject->lr_programs();
   std::vector<LrLayout> layouts(programs.size());
-  for (int turn = 0; turn < policy::kLrSaveTurns; ++turn) {
+  for (std::size_t turn = 0; turn < policy::kFewWorkers; ++turn) {
     for (std::size_t layout = 0; layout < programs.size(); ++layout) {
       run(layouts[layout].with, programs[layout].first);
       run(layouts[layout].without, programs[layout].second);

@@ -7,12 +7,14 @@
 #include "probes/collect/stepped_worker.hpp"
 #include "probes/estimate/periods.hpp"
 #include "probes/estimate/policy.hpp"
+#include "probes/instruments/clock/batches.hpp"
 #include "probes/instruments/stepper/tracee.hpp"
 
 namespace probes {
 namespace {
 
 using instruments::CannotStep;
+using instruments::kTrackingPeriod;
 
 constexpr const char* kTooLong = "a round has too many instructions to step; try a smaller size";
 
@@ -35,8 +37,9 @@ std::vector<Stretch> differences(SteppedWorker& worker, int segments) {
 }
 
 Stepped step_rounds(const Job& job) {
-  SteppedWorker worker(job, policy::kTrackingPeriod, policy::kSteppedSegments);
-  Stepped stepped{{}, differences(worker, policy::kSteppedSegments), static_cast<double>(worker.units())};
+  constexpr int kSegments = policy::kFewestWorkers + 1;  // each difference stands in for a worker
+  SteppedWorker worker(job, kTrackingPeriod, kSegments);
+  Stepped stepped{{}, differences(worker, kSegments), static_cast<double>(worker.units())};
   stepped.paths = std::move(worker).paths();
   return stepped;
 }
@@ -53,7 +56,7 @@ Stretch stretch_of(std::span<const std::uint32_t> switches) {
 // interval.
 Stepped in_blocks(std::span<const std::uint32_t> switches, std::uint64_t goroutines) {
   const std::size_t turns = switches.size() / goroutines;
-  const std::size_t blocks = std::min(turns, policy::kSteppedBlocks);
+  const std::size_t blocks = std::min(turns, policy::kGroups);
   if (blocks < 2) {
     throw CannotStep(kTooLong);
   }
@@ -67,7 +70,7 @@ Stepped in_blocks(std::span<const std::uint32_t> switches, std::uint64_t gorouti
 
 Stepped step_switches(const Job& job) {
   SteppedWorker worker(job, 0, 0);
-  std::size_t least_length = policy::kTrackingPeriod * job.sizes.goroutines + policy::kLeastSteppedSwitches;
+  std::size_t least_length = kTrackingPeriod * job.sizes.goroutines + policy::kLeastSteppedSwitches;
   std::vector<std::uint32_t> switches;
   std::optional<std::size_t> period;
   std::size_t searched = 0;
@@ -100,7 +103,7 @@ Stepped step(const Job& job) {
   }
   Stepped stepped = step_switches(job);
   if (job.scenario->per != "switch") {
-    stepped.units /= switches_per_unit(job, policy::kTrackingPeriod);
+    stepped.units /= switches_per_unit(job, kTrackingPeriod);
   }
   return stepped;
 }

@@ -42,7 +42,7 @@ bool TimedJob::take_turn() {
   if (turn == Turn::stamp) {
     timings_.stamped.push_back(stamp(Probe::stamps));
   } else {
-    time(turn == Turn::watch);
+    time(turn == Turn::time_long);
   }
   if (job_.cpus.size() > 1) at_one_distance_ = timings_.at_one_distance();
   spent_.add(turn, steady_clock::now() - start);
@@ -55,20 +55,20 @@ std::vector<StampedWorker> TimedJob::run_known_answers() {
   do {
     workers.push_back(stamp(Probe::known_answer));
   } while (
-      workers.size() < policy::kKnownAnswerWorkers ||
+      workers.size() < policy::kFewWorkers ||
       (steady_clock::now() < end && !KnownAnswers::of(workers, timings_.conditions(bench_.floor.level()))));
   return workers;
 }
 
-void TimedJob::time(bool is_watch) {
+void TimedJob::time(bool is_long) {
   const std::vector<std::filesystem::path> programs = job_.subject->programs(Probe::none);
   const std::size_t link_order = timings_.timed.size() % programs.size();
-  const double watch_ns = is_watch ? watch_length(budget_, spent_).count() : 0;
+  const double long_ns = is_long ? long_length(budget_, spent_).count() : 0;
   std::string output;
   const Distance distance = distance_around(job_, [&] {
     output = run_timed_worker(
         job_, bench_.clock,
-        {programs[link_order], {link_order, is_watch}, rounds_, watch_ns, sampling_.arguments()});
+        {programs[link_order], {link_order, is_long}, rounds_, long_ns, sampling_.arguments()});
   });
   if (bench_.recording != nullptr) bench_.recording->timed.push_back(output);
 

@@ -43,7 +43,7 @@ class TimedJob {
   [[nodiscard]] const std::vector<double>& resident_bytes() const { return resident_bytes_; }
 
  private:
-  void time(bool is_watch);
+  void time(bool is_long);
   StampedWorker stamp(Probe probe);
   // After a worker that was not quiet, the next runs on a spare CPU.
   void take_in(const Series& series);

@@ -1,4 +1,5 @@
-// Runs one timing worker. What comes back is its output, with what it was asked to do in front.
+// Runs one timing worker. What comes back is its output, with what it was asked to do in front and, for
+// a long worker, the control around it.
 #pragma once
 
 #include <filesystem>
@@ -18,7 +19,7 @@ struct TimedOrder {
   std::filesystem::path program;
   protocol::Role role = {};
   std::uint64_t rounds = 0;  // in a batch; 0 has the worker find them
-  double watch_ns = 0;
+  double long_ns = 0;
   std::vector<std::string> sampling = {"sample_period_ns=0", "most_samples=0", "sample_every_thread=0",
                                        "sample_least_ticks=0"};
 };

@@ -34,6 +34,20 @@ Samples samples_of(std::span<const StampedWorker> workers, const Conditions& con
   return samples;
 }
 
+// Interruptions are trimmed away by the batch, since a few dozen spans give a mean that is finer than the
+// step.
+std::optional<double> zero_error_of(const StampedWorker& worker, const Conditions& conditions) {
+  std::vector<double> errors;
+  for (const Series::Entry& entry : conditions.filter.usual(worker.series.entries(), 0)) {
+    const instruments::SpanTotal& known = worker.batches.at(entry.row).spans[SPAN_TOUCH];
+    const instruments::SpanTotal& empty = worker.batches[entry.row].spans[SPAN_EMPTY];
+    if (known.kept == 0 || empty.kept == 0) continue;
+    const double ticks = 1.0 * known.ticks / known.kept - 1.0 * empty.ticks / empty.kept;
+    errors.push_back(ticks / entry.ticks_per_cycle - ZERO_CHECK_CYCLES);
+  }
+  return errors.empty() ? std::nullopt : std::optional(results::trimmed_mean(errors, policy::kTrim));
+}
+
 }  // namespace
 
 AloneByPhase alone_of(const StampedWorker& worker, const Conditions& conditions, Unit unit, int lengthened) {
@@ -70,7 +84,9 @@ std::optional<KnownAnswers> KnownAnswers::of(std::span<const StampedWorker> work
                                              const Conditions& conditions) {
   // Each worker is compared with itself, so that its address layout cancels.
   std::array<std::array<std::vector<double>, kPhases>, kPhases> samples;
+  std::vector<double> zero_errors;
   for (const StampedWorker& worker : workers) {
+    if (const auto error = zero_error_of(worker, conditions)) zero_errors.push_back(*error);
     const AloneByPhase shorter = alone_of(worker, conditions, Unit::cycles);
     for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
       const AloneByPhase longer = alone_of(worker, conditions, Unit::cycles, span_of(Phase(lengthened)));
@@ -84,16 +100,17 @@ std::optional<KnownAnswers> KnownAnswers::of(std::span<const StampedWorker> work
   Moves moves{};
   for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
     for (int phase = 0; phase < kPhases; ++phase) {
-      if (samples[lengthened][phase].size() < policy::kKnownAnswerWorkers) return std::nullopt;
+      if (samples[lengthened][phase].size() < policy::kFewWorkers) return std::nullopt;
       moves[lengthened][phase] = results::trimmed_mean(samples[lengthened][phase], policy::kTrim);
     }
   }
-  return KnownAnswers(moves);
+  if (zero_errors.empty()) return KnownAnswers(moves);
+  return KnownAnswers(moves, results::trimmed_mean(zero_errors, policy::kTrim));
 }
 
 bool KnownAnswers::is_right(int lengthened, int phase) const {
   if (lengthened != phase) return std::abs(moved(lengthened, phase)) <= policy::kMostCrossTalk;
-  return std::abs(moved(phase, phase) / policy::kAddedCycles - 1) <= policy::kMostGainError;
+  return std::abs(moved(phase, phase) / instruments::stamps::kAddedCycles - 1) <= policy::kMostGainError;
 }
 
 bool KnownAnswers::passed() const {
@@ -111,7 +128,8 @@ double KnownAnswers::error(Phase phase, double cycles) const {
   for (int lengthened = 0; lengthened < kPhases; ++lengthened) {
     if (lengthened != like) cross_talk = std::max(cross_talk, std::abs(moved(lengthened, like)));
   }
-  return cross_talk + std::abs(cycles * (moved(like, like) / policy::kAddedCycles - 1));
+  return std::abs(zero_error_.value_or(0)) + cross_talk +
+         std::abs(cycles * (moved(like, like) / instruments::stamps::kAddedCycles - 1));
 }
 
 Reading alone_reading(std::span<const StampedWorker> workers, const Conditions& conditions,
@@ -134,7 +152,7 @@ Reading alone_reading(std::span<const StampedWorker> workers, const Conditions& 
   results::Estimate estimate = estimate_across_workers(samples.times, samples.link_orders);
   const double scatter = margin_of(estimate);
   // Rounding is chance in each worker, and does not go by the quarter or the link order.
-  const double rounding = margin_of(results::trimmed_estimate(samples.times));
+  const double rounding = margin_of(results::trimmed_estimate(samples.times, policy::kTrim));
   if (estimate.value <= scatter ||
       (quiet && estimate.value < step && rounding > policy::kWidestBelowStep * estimate.value)) {
     return Reading::unresolved("the phase is too short to tell from the clock's own cost and rounding");

@@ -34,17 +34,21 @@ AloneByPhase alone_of(const StampedWorker& worker, const Conditions& conditions,
 
 bool has_enough(std::span<const StampedWorker> workers, const Conditions& conditions);
 
-// The cycles by which each phase (inner) moved when one (outer) was made policy::kAddedCycles longer.
+// The cycles by which each phase (inner) moved when one (outer) was made instruments::stamps::kAddedCycles
+// longer.
 class KnownAnswers {
  public:
   static constexpr int kPhases = kOutside + 1;
   using Moves = std::array<std::array<double, kPhases>, kPhases>;
 
-  explicit KnownAnswers(const Moves& moves) : moves_(moves) {}
+  explicit KnownAnswers(const Moves& moves, std::optional<double> zero_error = {})
+      : moves_(moves), zero_error_(zero_error) {}
   // Nothing if too few workers were quiet.
   static std::optional<KnownAnswers> of(std::span<const StampedWorker> workers, const Conditions& conditions);
 
   [[nodiscard]] double moved(int lengthened, int phase) const { return moves_.at(lengthened).at(phase); }
+  // What a span of ZERO_CHECK_CYCLES read beyond that. The oldest recordings have none.
+  [[nodiscard]] std::optional<double> zero_error() const { return zero_error_; }
   [[nodiscard]] bool is_right(int lengthened, int phase) const;
   [[nodiscard]] bool passed() const;
   // By how many cycles the stamps may misread a phase of this length, going by what they got wrong here.
@@ -52,6 +56,7 @@ class KnownAnswers {
 
  private:
   Moves moves_;
+  std::optional<double> zero_error_;
 };
 
 // alone_ns or alone_cycles of a phase. Without known answers nothing vouches for it, and it is `disturbed`.

@@ -1,19 +1,24 @@
-// A performance counter's figure, from one count for each worker.
+// A performance counter's figure and its status, from one count for each worker.
 #pragma once
 
-#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "probes/estimate/figure.hpp"
 
 namespace probes {
 
-// A count that is a difference can come out at or below zero. It is then `unresolved`, for this reason.
-inline Reading count_reading(std::vector<double> samples, std::string_view if_lost) {
-  const results::Estimate estimate = results::mean_estimate(samples);
-  if (estimate.low <= 0.0 && std::ranges::any_of(samples, [](double sample) { return sample != 0; })) {
-    return Reading::unresolved(if_lost);
-  }
-  return Reading::measured(Metric{}, estimate, std::move(samples));
-}
+// How an event was counted.
+struct Counting {
+  bool architectural = false;  // it counts what the program does, whatever the CPU makes of it
+  std::optional<std::string> emulation = {};
+  bool by_phase = false;
+  bool reads_enter_kernel = false;  // at each phase border
+};
+
+// A count that is a difference can come out at or below zero. It is then `unresolved`, and its reason bounds
+// it.
+Reading count_reading(std::vector<double> samples, const Counting& how);
 
 }  // namespace probes

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "probes/estimate/policy.hpp"
 #include "probes/estimate/workers.hpp"
 
 namespace probes {
 
 bool Distance::is_at(std::optional<double> ns) const {
   const auto fits = [ns](std::optional<double> seen) {
-    return !ns || !seen || results::is_one_distance(*ns, *seen);
+    return !ns || !seen || std::max(*ns, *seen) <= policy::kDistanceFactor * std::min(*ns, *seen);
   };
   return fits(before_ns) && fits(after_ns);
 }

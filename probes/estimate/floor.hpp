@@ -24,7 +24,6 @@ class QuietFloor {
  private:
   std::optional<double> highest_;
   std::map<long, std::size_t> counts_;  // by thousandths of the check's logarithm
-  std::size_t total_ = 0;
 };
 
 }  // namespace probes

@@ -6,13 +6,13 @@
 #include <array>
 #include <cmath>
 
+#include "probes/estimate/policy.hpp"
+
 namespace probes {
 namespace {
 
 using results::Estimate;
 using results::Reading;
-
-constexpr double kEventsBeyond = 10;
 
 constexpr std::array kPlottedShares{0.001, 0.01, 0.02, 0.05, 0.1,  0.2,   0.3,   0.4,   0.5,    0.6,   0.7,
                                     0.8,   0.9,  0.95, 0.98, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999};
@@ -65,7 +65,9 @@ Latencies::Latencies(std::span<const std::vector<std::uint64_t>> processes, std:
   std::ranges::sort(all_);
 }
 
-std::uint64_t Latencies::events_needed_for(double share) { return std::llround(kEventsBeyond / (1 - share)); }
+std::uint64_t Latencies::events_needed_for(double share) {
+  return std::llround(policy::kEventsBeyond / (1 - share));
+}
 
 // Woodruff's interval: one for the share of events below the value, read back through their distribution.
 Reading Latencies::percentile(const results::Metric& metric, double share) const {
@@ -88,7 +90,7 @@ Reading Latencies::percentile(const results::Metric& metric, double share) const
 }
 
 Reading Latencies::mean() const {
-  if (processes_.empty()) return Reading::unresolved("no event ended while it was watched");
+  if (processes_.empty()) return Reading::unresolved("no event ended while it was observed");
   std::vector<double> means;
   for (const std::vector<double>& process : processes_) means.push_back(results::mean(process));
   Estimate estimate = results::mean_estimate(means);
@@ -132,7 +134,7 @@ Reading moved_share(std::span<const Moves> processes) {
       shares.push_back(static_cast<double>(process.moves) / static_cast<double>(process.switches));
     }
   }
-  if (shares.empty()) return Reading::unresolved("no switch happened while they were watched");
+  if (shares.empty()) return Reading::unresolved("no switch happened while they were observed");
   Estimate estimate = results::mean_estimate(shares);
   if (estimate.low && estimate.high) {  // no share lies outside these
     estimate.low = std::max(*estimate.low, 0.0);

@@ -22,22 +22,26 @@ instruments::BatchPlan batch_plan(const instruments::Clock& clock, const Shape& 
   return {whole(batch * (stamped ? policy::kStampedBatchFactor : 1)),
           whole(gauge * ticks_of(policy::kChain, clock) / (clock.ticks_per_add * instruments::kAddsPerTurn)),
           whole(gauge * ticks_of(policy::kCheck, clock) / (clock.ticks_per_nop * instruments::kNopsPerTurn)),
-          whole(ticks_of(policy::kDither, clock) / clock.ticks_per_add),
-          whole(batch / (clock.ticks_per_add * instruments::kAddsPerTurn))};
+          whole(ticks_of(policy::kDither, clock) / clock.ticks_per_add)};
 }
 
 instruments::SeriesPlan series_plan(const instruments::Clock& clock, const Shape& shape, std::uint64_t rounds,
-                                    double watch_ns) {
-  const double busy_ns = watch_ns == 0 ? policy::kGlimpseNs : policy::kStretchNs;
+                                    double long_ns) {
+  const double busy_ns = long_ns == 0 ? policy::kShortSeriesNs : policy::kStretchNs;
   const std::uint64_t stretch = whole(clock.ticks(shape.idles() ? policy::kIdlingStretchNs : busy_ns));
   instruments::SeriesPlan series{rounds, whole(clock.ticks(policy::kWarmUpNs)), stretch, stretch};
-  if (watch_ns == 0) return series;
-  series.ticks = whole(clock.ticks(watch_ns));
-  if (!shape.waits) {
-    const double scale = std::min(1.0, watch_ns / (policy::kWorkBlockNs + policy::kControlBlockNs));
-    series.work_block_ticks = whole(clock.ticks(scale * policy::kWorkBlockNs));
-    series.control_block_ticks = whole(clock.ticks(scale * policy::kControlBlockNs));
-  }
+  if (long_ns == 0) return series;
+  series.ticks = whole(clock.ticks(long_ns * (shape.waits ? 1 : 1 - policy::kControlShare)));
+  if (!shape.idles()) series.gauged_batches = policy::kGaugedBatches;
+  return series;
+}
+
+instruments::SeriesPlan control_plan(const instruments::Clock& clock, const Shape& shape, double long_ns) {
+  const double turns =
+      batch_plan(clock, shape).batch_ticks / (clock.ticks_per_add * instruments::kAddsPerTurn);
+  instruments::SeriesPlan series = series_plan(clock, shape, whole(turns), long_ns);
+  series.ticks = whole(clock.ticks(long_ns * policy::kControlShare / 2));
+  series.stretch_ticks = std::min(series.stretch_ticks, series.ticks);
   return series;
 }
 

@@ -52,7 +52,8 @@ Reading median_of(const Chosen& chosen) {
   const Reading pooled = chosen.latencies({}).percentile(metrics::p50_ns, 0.5);
   if (!pooled.estimate()) return chosen.marked(pooled);
   const std::vector<double>& medians = pooled.samples();
-  return chosen.marked(Reading::measured(metrics::p50_ns, results::trimmed_estimate(medians), medians));
+  return chosen.marked(
+      Reading::measured(metrics::p50_ns, results::trimmed_estimate(medians, policy::kTrim), medians));
 }
 
 Figure* find(Figures& figures, const Metric& metric) {
@@ -76,47 +77,45 @@ std::optional<nanoseconds> Observations::next_length(const Budget& budget, nanos
   }
   // One that is not paced has been timed already.
   const nanoseconds allowed = std::max(budget.effort.least_time, budget.effort.latency_time);
-  const nanoseconds time = std::min(budget.max_time, watching.paced ? allowed : allowed / 2);
+  const nanoseconds time = std::min(budget.max_time, observables.paced ? allowed : allowed / 2);
   const bool enough_workers =
-      watching.paced ? spent >= budget.least_time()
-                     : quiet >= (watching.latency ? policy::kAmpleWorkers : policy::kMovesWorkers);
-  const bool enough = enough_workers && (!watching.latency ||
+      observables.paced ? spent >= budget.least_time()
+                        : quiet >= (observables.latency ? policy::kAmpleWorkers : policy::kFewWorkers);
+  const bool enough = enough_workers && (!observables.latency ||
                                          events >= Latencies::events_needed_for(kPercentiles.back().second));
   // A second worker gives an interval. It gets less grace than in the timing, which has already had its own.
   if (enough || (workers.size() >= 2 && spent >= time) ||
       spent >= std::max(time, policy::kLongestOverrun / 5)) {
     return std::nullopt;
   }
-  if (!watching.latency) return policy::kShortObservation;
-  // Paced events are far apart, so fewer warm-ups leave time for enough of them.
-  return std::clamp<nanoseconds>(time / 8, policy::kShortObservation,
-                                 policy::kLongObservation * (watching.paced ? 2 : 1));
+  if (!observables.latency) return policy::kShortObservation;
+  return std::max<nanoseconds>(time / policy::kAmpleWorkers, policy::kShortObservation);
 }
 
-Figures absent_observations(const Watching& watching, const Reading& absence) {
+Figures absent_observations(const Observables& observables, const Reading& absence) {
   Figures figures;
-  if (watching.paced) {
+  if (observables.paced) {
     figures.emplace_back(kTotal, metrics::ns, "watched", absence);
     figures.emplace_back(kTotal, metrics::cpu_ns, "watched",
-                         Reading::unavailable("the sender is kept busy between its sends"));
+                         Reading::unavailable("a goroutine is kept busy between the events"));
     figures.push_back(transfer_figure(absence));
   }
-  if (watching.moves) figures.emplace_back(kTotal, metrics::moved_share, "watched", absence);
-  for (std::size_t index = 0; watching.latency && index < kPercentiles.size(); ++index) {
+  if (observables.moves) figures.emplace_back(kTotal, metrics::moved_share, "watched", absence);
+  for (std::size_t index = 0; observables.latency && index < kPercentiles.size(); ++index) {
     figures.emplace_back(kTotal, kPercentiles[index].first, "watched", absence);
   }
-  for (const Metric& stage : watching.stages) figures.emplace_back(kTotal, stage, "difference", absence);
+  for (const Metric& stage : observables.stages) figures.emplace_back(kTotal, stage, "difference", absence);
   return figures;
 }
 
 Figures Observations::figures() const {
-  Figures figures = absent_observations(watching, Reading::unresolved("nothing was watched"));
+  Figures figures = absent_observations(observables, Reading::unresolved("nothing was observed"));
   const Chosen chosen(workers, distance());
-  if (watching.moves) find(figures, metrics::moved_share)->reading = chosen.moved();
-  if (!watching.latency) return figures;
+  if (observables.moves) find(figures, metrics::moved_share)->reading = chosen.moved();
+  if (!observables.latency) return figures;
 
-  const Latencies latencies = chosen.latencies(watching.pause_ns);
-  if (watching.paced) {
+  const Latencies latencies = chosen.latencies(observables.pause_ns);
+  if (observables.paced) {
     const Reading mean = chosen.marked(latencies.mean());
     const bool agree = mean.high() <= (1 + policy::kWidestQuiet) * mean.value().value_or(0);
     find(figures, metrics::ns)->reading = agree ? mean : mean.disturbed(kNotQuiet);
@@ -129,10 +128,10 @@ Figures Observations::figures() const {
   median->distribution = latencies.distribution();
 
   Reading before = median->reading;
-  for (std::size_t stage = 0; stage < watching.stages.size(); ++stage) {
+  for (std::size_t stage = 0; stage < observables.stages.size(); ++stage) {
     const Reading until = stage < stages.size() ? median_of({stages[stage], distance()}) : median->reading;
-    find(figures, watching.stages[stage])->reading =
-        stage == 0 ? until : part_of_wait(watching.stages[stage], until, before);
+    find(figures, observables.stages[stage])->reading =
+        stage == 0 ? until : part_of_wait(observables.stages[stage], until, before);
     before = until;
   }
   return figures;

@@ -1,4 +1,4 @@
-// What a job's watching workers saw, whether that is enough, and the figures that it comes to.
+// What a job's observing workers saw, whether that is enough, and the figures that it comes to.
 #pragma once
 
 #include <chrono>
@@ -13,7 +13,7 @@
 namespace probes {
 
 // What there is to see in a job. workloads::Latency has the meanings.
-struct Watching {
+struct Observables {
   bool moves = false;
   bool latency = false;
   bool paced = false;
@@ -31,20 +31,20 @@ struct ObservedWorker {
 };
 
 struct Observations {
-  Watching watching;
+  Observables observables;
   std::vector<ObservedWorker> workers;
   std::vector<std::vector<ObservedWorker>> stages;  // those of each stage but the last
   std::optional<double> timed_distance = {};        // that of the job's total, if it was timed
 
   // Workers at another distance than this do not count.
   [[nodiscard]] std::optional<double> distance() const;
-  // How long the next worker watches, if there is to be one.
+  // How long the next worker observes, if there is to be one.
   [[nodiscard]] std::optional<std::chrono::nanoseconds> next_length(const Budget& budget,
                                                                     std::chrono::nanoseconds spent) const;
   [[nodiscard]] Figures figures() const;
 };
 
 // The same rows with no values.
-Figures absent_observations(const Watching& watching, const Reading& absence);
+Figures absent_observations(const Observables& observables, const Reading& absence);
 
 }  // namespace probes

@@ -129,7 +129,7 @@ Figures SampledTime::figures(const Figure& total, double unplaced, double cycle)
 // Workers that ran one after another form a group, so that drift shows between the groups.
 void SampledTime::add_to(CallTree& tree, std::span<const std::vector<std::uint64_t>> stacks) const {
   if (!problem_.empty()) return;
-  const std::size_t groups = std::min(workers_.size(), policy::kSampleGroups);
+  const std::size_t groups = std::min(workers_.size(), policy::kGroups);
   std::map<std::pair<Phase, std::size_t>, std::vector<double>> weights;
   for (std::size_t worker = 0; worker < workers_.size(); ++worker) {
     for (const SampledWorker::Sample& sample : workers_[worker]) {

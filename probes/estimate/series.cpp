@@ -12,34 +12,45 @@
 namespace probes {
 namespace {
 
-bool agrees(double chain, double usual) { return std::abs(chain - usual) <= policy::kChainAgreement * usual; }
-
-// The median sets interrupted chains aside, and the mean of the rest resolves below the counter's step.
-double steady_mean(std::span<const double> chains) {
-  const double middle = results::median(chains);
-  double sum = 0;
-  int count = 0;
-  for (const double chain : chains) {
-    if (agrees(chain, middle)) {
-      sum += chain;
-      ++count;
-    }
-  }
-  return count == 0 ? middle : sum / count;
-}
-
 // Two reads that took half as long as a chain were interrupted. A stretch may have too few for trimming to
 // tell.
-double read_cost(std::span<const instruments::Batch> batches) {
-  const std::uint64_t shortest_chain = std::ranges::min(batches, {}, &instruments::Batch::chain).chain;
+double read_cost(std::span<const instruments::Batch> gauged) {
+  const std::uint64_t shortest_chain = std::ranges::min(gauged, {}, &instruments::Batch::chain).chain;
   std::vector<double> empties;
-  for (const instruments::Batch& batch : batches) {
+  for (const instruments::Batch& batch : gauged) {
     if (batch.empty < shortest_chain / 2) empties.push_back(batch.empty);
   }
   return empties.empty() ? 0 : results::mean(empties);
 }
 
-bool is_near(double check, std::optional<double> floor) {
+struct Gauge {
+  double ticks_per_cycle;
+  double check;  // cycles a nop
+};
+
+std::vector<Gauge> gauges_of(std::span<const instruments::Batch> gauged, double empty,
+                             const instruments::BatchPlan& plan) {
+  std::vector<double> chains(gauged.size());
+  std::ranges::transform(gauged, chains.begin(), [&](const auto& batch) { return batch.chain - empty; });
+  if (plan.chain_turns == 0 || plan.check_turns == 0 || !(results::median(chains) > 0)) {
+    throw std::runtime_error("a worker's gauges took no time");
+  }
+  const double slowest_chain = (1 + policy::kQuietMargin) * results::median(chains);
+  std::vector<Gauge> gauges;
+  for (std::size_t row = 0; row < gauged.size(); ++row) {
+    const std::size_t first = row - std::min(row, policy::kNeighbourChains);
+    const std::size_t end = std::min(gauged.size(), row + policy::kNeighbourChains + 1);
+    // Trimming sets interrupted chains aside, and a mean resolves below the counter's step.
+    const double usual_chain =
+        results::trimmed_mean(std::span(chains).subspan(first, end - first), policy::kBatchTrim);
+    const double cycle = usual_chain / (plan.chain_turns * instruments::kAddsPerTurn);
+    const double check = (gauged[row].check - empty) / cycle / (plan.check_turns * instruments::kNopsPerTurn);
+    gauges.push_back({cycle, usual_chain > slowest_chain ? std::numeric_limits<double>::infinity() : check});
+  }
+  return gauges;
+}
+
+bool is_at_floor(double check, std::optional<double> floor) {
   return !floor || std::abs(check - *floor) <= policy::kQuietMargin * *floor;
 }
 
@@ -63,7 +74,7 @@ instruments::Stretch sum_of_sleepers(std::span<const instruments::Stretch> stret
 bool is_intruded(const instruments::Stretch& stretch, std::uint64_t cpus) {
   const double wall = stretch.wall_ns;
   const double unbooked = std::min<double>(policy::kUnbookedNsASleep * stretch.sleeps, stretch.idle_ns);
-  const double most_idle = stretch.idle_ns + unbooked + policy::kIdleStepNs * cpus;
+  const double most_idle = stretch.idle_ns + unbooked + instruments::kIdleStepNs * cpus;
   return (stretch.slept == 0 && wall - stretch.cpu_ns > policy::kMostIntrusion * wall) ||
          wall * cpus - stretch.cpu_ns - most_idle > policy::kMostIntrusion * wall;
 }
@@ -91,58 +102,53 @@ Series::Series(const instruments::RawSeries& raw, const instruments::BatchPlan& 
     first += stretch.batches;
   }
   if (first != raw.batches.size()) throw std::runtime_error("a worker's stretches do not match its batches");
+  // A long worker may not set the floor. It has one link order, which can raise the check by 2%, and its
+  // gauges come in bursts too short to show that their chains were slowed.
+  if (!control_.empty()) checks_.clear();
 }
 
 std::vector<Series::Entry> Series::entries_of(std::span<const instruments::Batch> batches,
                                               const instruments::BatchPlan& plan) {
-  const double empty = read_cost(batches);
-  std::vector<double> chains(batches.size());
-  std::ranges::transform(batches, chains.begin(), [&](const auto& batch) { return batch.chain - empty; });
-  if (plan.chain_turns == 0 || plan.check_turns == 0 || !(results::median(chains) > 0)) {
+  const auto has_gauges = [](const instruments::Batch& batch) { return batch.chain != 0; };
+  if (!has_gauges(batches.front()) || !has_gauges(batches.back())) {
     throw std::runtime_error("a worker's gauges took no time");
   }
-  const double slowest_chain = (1 + policy::kSlowedChain) * results::median(chains);
+  std::vector<instruments::Batch> gauged;
+  std::ranges::copy_if(batches, std::back_inserter(gauged), has_gauges);
+  const double empty = read_cost(gauged);
+  const std::vector<Gauge> gauges = gauges_of(gauged, empty, plan);
+  for (const Gauge& gauge : gauges) checks_.push_back(gauge.check);
 
-  std::vector<Entry> entries(batches.size());
-  for (std::size_t row = 0; row < batches.size(); ++row) {
-    const std::size_t first = row - std::min(row, policy::kNeighbourChains);
-    const std::size_t end = std::min(batches.size(), row + policy::kNeighbourChains + 1);
-    Entry& entry = entries[row];
-    entry = {row,
-             0,
-             batches[row].work - empty,
-             static_cast<double>(batches[row].units),
-             chains[row],
-             steady_mean(std::span(chains).subspan(first, end - first))};
-    entry.ticks_per_cycle = entry.usual_chain / (plan.chain_turns * instruments::kAddsPerTurn);
-    const double nops = plan.check_turns * instruments::kNopsPerTurn;
-    const bool slowed = entry.usual_chain > slowest_chain;
-    entry.check_before = slowed ? std::numeric_limits<double>::infinity()
-                                : (batches[row].check - empty) / entry.ticks_per_cycle / nops;
-    if (!slowed && agrees(entry.chain, entry.usual_chain)) sure_checks_.push_back(entry.check_before);
+  std::vector<Entry> entries;
+  auto after = gauges.begin();
+  for (std::size_t row = 0; row + 1 < batches.size(); ++row) {
+    if (has_gauges(batches[row])) ++after;
+    const Gauge& before = *std::prev(after);
+    entries.push_back({.row = row,
+                       .ticks = batches[row].work - empty,
+                       .units = static_cast<double>(batches[row].units),
+                       .ticks_per_cycle = std::midpoint(before.ticks_per_cycle, after->ticks_per_cycle),
+                       .check_before = before.check,
+                       .check_after = after->check,
+                       .gauged = has_gauges(batches[row]) && has_gauges(batches[row + 1])});
   }
-  for (std::size_t row = 0; row + 1 < entries.size(); ++row) {
-    entries[row].check_after = entries[row + 1].check_before;
-    entries[row].ticks_per_cycle =
-        std::midpoint(entries[row].ticks_per_cycle, entries[row + 1].ticks_per_cycle);
-  }
-  entries.pop_back();
   return entries;
 }
 
 bool Filter::began_quiet(const Series::Entry& entry) const {
-  return !(heeds_accounts && entry.intruded) && is_near(entry.check_before, floor);
+  return !(heeds_accounts && entry.intruded) && is_at_floor(entry.check_before, floor);
 }
 
 bool Filter::is_quiet(const Series::Entry& entry) const {
-  return began_quiet(entry) && is_near(entry.check_after, floor);
+  return entry.gauged && began_quiet(entry) && is_at_floor(entry.check_after, floor);
 }
 
 std::vector<Series::Entry> Filter::usual(std::span<const Series::Entry> entries, double trim) const {
   std::vector<Series::Entry> quiet;
   std::ranges::copy_if(entries, std::back_inserter(quiet),
                        [&](const auto& entry) { return is_quiet(entry); });
-  if (quiet.size() < policy::kLeastQuietShare * entries.size()) return {};
+  if (quiet.size() < policy::kLeastQuietShare * std::ranges::count(entries, true, &Series::Entry::gauged))
+    return {};
   std::erase_if(quiet, [](const Series::Entry& entry) { return entry.units == 0; });
   const auto cost = [](const Series::Entry& entry) {
     return entry.ticks / entry.ticks_per_cycle / entry.units;

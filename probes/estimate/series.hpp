@@ -20,11 +20,10 @@ class Series {
     std::size_t stretch = 0;
     double ticks = 0;  // of the work alone
     double units = 0;
-    double chain = 0;        // the ticks of the chain before the work
-    double usual_chain = 0;  // and of the uninterrupted ones around it
     double ticks_per_cycle = 0;
     double check_before = 0;  // cycles a nop
     double check_after = 0;
+    bool gauged = true;     // the two checks came right before and after it, and not some batches away
     bool intruded = false;  // somewhere in its stretch
 
     // So many ticks, at about this batch's moment, as ns or cycles.
@@ -47,11 +46,11 @@ class Series {
          const instruments::Clock& clock, std::uint64_t cpus);
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  // Batches whose one unit of work is a chain of adds.
+  // Batches of instruments::Control.
   [[nodiscard]] const std::vector<Entry>& control() const { return control_; }
   [[nodiscard]] const std::vector<Usage>& usage() const { return usage_; }
-  // Those whose own chain was undisturbed, which alone may set the floor.
-  [[nodiscard]] const std::vector<double>& checks() const { return sure_checks_; }
+  // Those that may set the floor.
+  [[nodiscard]] const std::vector<double>& checks() const { return checks_; }
 
  private:
   std::vector<Entry> entries_of(std::span<const instruments::Batch> batches,
@@ -60,10 +59,11 @@ class Series {
   std::vector<Entry> entries_;
   std::vector<Entry> control_;
   std::vector<Usage> usage_;
-  std::vector<double> sure_checks_;
+  std::vector<double> checks_;
 };
 
-// Says which batches count. It never looks at a batch's own time, so it cannot mistake a slow path for noise.
+// Says which batches count. A batch is quiet by its checks and the kernel's accounts, and not by its own
+// time, so that a slow path is not mistaken for noise.
 struct Filter {
   bool heeds_accounts = false;
   std::optional<double> floor;  // with none, the checks are not asked

@@ -1,6 +1,8 @@
-// What a workload's own rare slow paths add to its usual cost. A long batch does not say whose fault it is,
-// but the machine interrupts a control as often as it does the work. What the work has beyond that is its
-// own.
+// What a workload adds to its usual cost now and then: its rare slow paths, its timers, and whatever its
+// runtime's other threads take from it. A long batch does not say whose fault it is, but the machine
+// interrupts a control as often as it does the work:
+//
+//   factor = (time of the work's batches / their usual time) / (the same for the control's)
 #pragma once
 
 #include <vector>
@@ -25,34 +27,31 @@ class SlowPaths {
   [[nodiscard]] results::Estimate factor(bool with_control) const;
 
  private:
-  // A batch that began on a quiet core, together with its chain: an interruption that misses the one hits the
-  // other, so their sum varies far less than either.
-  struct Piece {
-    double excess;
+  // A batch that began on a quiet core.
+  struct Batch {
     double usual;
-    double usual_work;
-    double flicker;  // the share of its stretch's checks that failed
-    bool ended_quiet;
+    double excess;
+    double failed_checks;  // their share in its stretch
+    bool quiet;
     bool beyond_a_sibling;
   };
 
-  // Each is a share of the usual length.
+  // Each is a share of the usual time.
   struct Excess {
-    double near = 0;  // in pieces that a sibling's burst between two checks could have made so long
-    double far = 0;
-    double flicker = 0;  // among the former
+    double small = 0;  // in batches that a sibling's burst between two checks could have made so long
+    double large = 0;
+    double failed_checks = 0;  // around the former
 
-    [[nodiscard]] double ratio() const { return 1 + near + far; }
+    [[nodiscard]] double ratio() const { return 1 + small + large; }
   };
 
-  static Excess excess_of(std::span<const Piece> pieces, double most_flicker);
-  static double median_flicker(std::span<const Piece> pieces);
+  static Excess excess_of(std::span<const Batch> batches);
 
   instruments::Clock clock_;
   Filter filter_;
   results::Unit unit_;
-  std::vector<Piece> work_;
-  std::vector<Piece> control_;
+  std::vector<Batch> work_;
+  std::vector<Batch> control_;
 };
 
 }  // namespace probes

@@ -9,7 +9,7 @@
 
 namespace probes {
 
-enum class Turn { time, watch, stamp, stop };
+enum class Turn { time, time_long, stamp, stop };
 
 struct Budget {
   policy::Effort effort;
@@ -21,12 +21,12 @@ struct Budget {
 struct Spent {
   std::chrono::nanoseconds time{0};
   std::size_t timed = 0;
-  std::size_t watches = 0;
+  std::size_t long_timed = 0;
   std::size_t stamped = 0;
 
   void add(Turn turn, std::chrono::nanoseconds took) {
     time += took;
-    ++(turn == Turn::time ? timed : turn == Turn::watch ? watches : stamped);
+    ++(turn == Turn::time ? timed : turn == Turn::time_long ? long_timed : stamped);
   }
 };
 
@@ -40,7 +40,7 @@ struct Standing {
 Turn next_turn(const Budget& budget, const Spent& spent, bool has_stamps,
                const std::function<Standing()>& standing);
 
-// How long the next watch runs. They grow with the time spent, and so reach ever rarer paths.
-std::chrono::nanoseconds watch_length(const Budget& budget, const Spent& spent);
+// How long the next long worker runs. They grow with the time spent, and so reach ever rarer paths.
+std::chrono::nanoseconds long_length(const Budget& budget, const Spent& spent);
 
 }  // namespace probes

@@ -53,7 +53,7 @@ double Timings::quiet_share(std::optional<double> floor) const {
   for (const TimedWorker& worker : timed) {
     quiet += std::ranges::count_if(worker.series.entries(),
                                    [&](const auto& entry) { return filter.is_quiet(entry); });
-    all += worker.series.entries().size();
+    all += std::ranges::count(worker.series.entries(), true, &Series::Entry::gauged);
   }
   return all > 0 ? quiet / all : 0;
 }
@@ -61,7 +61,7 @@ double Timings::quiet_share(std::optional<double> floor) const {
 std::optional<double> Timings::own_floor() const {
   QuietFloor floor(std::nullopt);
   for (const TimedWorker& worker : timed) {
-    if (shape.is_checked() && !worker.is_watch) floor.add(worker.series.checks());
+    if (shape.is_checked()) floor.add(worker.series.checks());
   }
   return floor.level();
 }

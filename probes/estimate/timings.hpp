@@ -26,8 +26,8 @@ struct Timings {
   [[nodiscard]] Standing standing(std::optional<double> floor) const;
   // The share of the timed batches that were quiet.
   [[nodiscard]] double quiet_share(std::optional<double> floor) const;
-  // The floor by this job's checks alone. A link order can raise the check by 2%, so the watch, which has
-  // half of them and only one order, is left out.
+  // The floor by this job's checks alone. A link order can raise the check by 2%, so the long workers, which
+  // have many of them and few orders, are left out.
   [[nodiscard]] std::optional<double> own_floor() const;
   [[nodiscard]] std::optional<double> core_hz() const;
   [[nodiscard]] SampledTime sampled_time(std::optional<double> floor) const;

@@ -24,15 +24,15 @@ Series::Usage usage_of(const TimedWorker& worker, bool undisturbed_only) {
   return sum;
 }
 
-bool watched_alone(std::span<const TimedWorker> workers) {
+bool long_ran_alone(std::span<const TimedWorker> workers) {
   double alone_ns = 0;
   double all_ns = 0;
   for (const TimedWorker& worker : workers) {
-    if (!worker.is_watch) continue;
+    if (!worker.is_long) continue;
     alone_ns += usage_of(worker, true).wall_ns;
     all_ns += usage_of(worker, false).wall_ns;
   }
-  return alone_ns >= policy::kLeastWatchedAlone * all_ns;
+  return alone_ns >= policy::kLeastTimeAlone * all_ns;
 }
 
 // In cycles, since a core's speed may change by as much.
@@ -42,7 +42,7 @@ bool lie_above_their_fastest(std::span<const TimedWorker> workers, const Conditi
     if (const auto usual = conditions.usual_cost(worker.series, Unit::cycles)) costs.push_back(*usual);
   }
   return results::trimmed_mean(costs, policy::kTrim) >
-         (1 + policy::kMostAboveFastWorkers) * results::quantile(costs, policy::kFastWorkers);
+         (1 + policy::kMostAboveFastWorkers) * results::quantile(costs, policy::kLeastQuietShare);
 }
 
 std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const Conditions& conditions,
@@ -50,14 +50,14 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   Total total;
   std::vector<std::size_t> link_orders;
   // Cycles do not change with the core's speed, so they show slow paths more sharply than ns do.
-  SlowPaths watched(conditions.clock, conditions.filter, conditions.waits ? Unit::ns : Unit::cycles);
-  SlowPaths glimpsed = watched;
+  SlowPaths in_long(conditions.clock, conditions.filter, conditions.waits ? Unit::ns : Unit::cycles);
+  SlowPaths in_short = in_long;
   for (const TimedWorker& worker : workers) {
     if (const std::optional<double> usual = conditions.usual_cost(worker.series, unit)) {
       total.samples.push_back(*usual);
       link_orders.push_back(worker.link_order);
       // Unfiltered, the long batches are mostly an intruder's.
-      if (conditions.filter.heeds_accounts) (worker.is_watch ? watched : glimpsed).add(worker.series);
+      if (conditions.filter.heeds_accounts) (worker.is_long ? in_long : in_short).add(worker.series);
     }
   }
   if (total.samples.size() < fewest) return std::nullopt;
@@ -65,15 +65,15 @@ std::optional<Total> filtered_total(std::span<const TimedWorker> workers, const 
   const results::Estimate usual = estimate_across_workers(total.samples, link_orders);
   // An interruption does not lengthen a wait.
   const bool controlled = !conditions.waits;
-  const results::Estimate factor = watched.factor(controlled);
+  const results::Estimate factor = in_long.factor(controlled);
   total.usual_margin = margin_of(usual) / usual.value;
   total.slow_paths_margin = margin_of(factor) / factor.value;
-  total.unplaced = std::abs(watched.factor(false).value - glimpsed.factor(false).value) / factor.value;
+  total.unplaced = std::abs(in_long.factor(false).value - in_short.factor(false).value) / factor.value;
   total.cache_was_busy = conditions.uses_shared_cache && lie_above_their_fastest(workers, conditions);
   total.enough_workers = has_enough(total.samples.size(), workers.size()) && !total.cache_was_busy &&
                          total.usual_margin < policy::kWidestQuiet;
-  total.enough_watched = watched.has_work() && (watched.has_control() || !controlled) &&
-                         total.slow_paths_margin < policy::kWidestQuiet && watched_alone(workers);
+  total.enough_long = in_long.has_work() && (in_long.has_control() || !controlled) &&
+                      total.slow_paths_margin < policy::kWidestQuiet && long_ran_alone(workers);
 
   for (double& sample : total.samples) sample *= factor.value;
   const double mean = usual.value * factor.value;
@@ -107,7 +107,7 @@ Reading Total::reading(const Metric& metric) const { return reading_of(metric, m
 Total total_of(std::span<const TimedWorker> workers, const Conditions& conditions, Unit unit) {
   if (const std::optional<Total> total = filtered_total(workers, conditions, unit, 2)) return *total;
   Total total = filtered_total(workers, {conditions.clock, {}, conditions.waits}, unit, 1).value();
-  total.enough_workers = total.enough_watched = false;
+  total.enough_workers = total.enough_long = false;
   return total;
 }
 

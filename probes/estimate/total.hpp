@@ -1,5 +1,9 @@
-// The total: the usual cost of a unit of work in many fresh processes, times what slow paths add in a long
-// one.
+// The total, as the cost of one unit of work:
+//
+//   usual[w] = time / units, over the middle fifth by cost of worker w's quiet batches
+//   total    = trimmed mean of usual[w] × factor
+//
+// The factor is what slow paths and background work add in the long workers; see slow_paths.hpp.
 #pragma once
 
 #include <cmath>
@@ -16,7 +20,7 @@ namespace probes {
 struct TimedWorker {
   Series series;
   std::size_t link_order = 0;
-  bool is_watch = false;               // it ran long enough to meet rare paths
+  bool is_long = false;                // it ran long enough to meet rare paths
   std::optional<double> late_ns = {};  // in all
   Distance distance = {};
 };
@@ -44,10 +48,10 @@ struct Total {
 
   bool cache_was_busy = false;
   bool enough_workers = false;
-  bool enough_watched = false;
+  bool enough_long = false;
 
   [[nodiscard]] double margin() const { return std::hypot(usual_margin, slow_paths_margin); }
-  [[nodiscard]] bool is_quiet() const { return enough_workers && enough_watched; }
+  [[nodiscard]] bool is_quiet() const { return enough_workers && enough_long; }
   [[nodiscard]] Reading reading(const Metric& metric) const;
 };
 

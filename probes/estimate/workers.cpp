@@ -17,7 +17,7 @@ double margin_across_groups(std::span<const double> samples, GroupOf group_of) {
   std::vector<double> centres;
   centres.reserve(groups.size());
   for (const auto& [key, members] : groups) centres.push_back(results::trimmed_mean(members, policy::kTrim));
-  return margin_of(results::trimmed_estimate(centres));
+  return margin_of(results::trimmed_estimate(centres, policy::kTrim));
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ double margin_of(const results::Estimate& estimate) {
 
 results::Estimate estimate_across_workers(std::span<const double> samples,
                                           std::span<const std::size_t> link_orders) {
-  const results::Estimate all = results::trimmed_estimate(samples);
+  const results::Estimate all = results::trimmed_estimate(samples, policy::kTrim);
   if (!all.high) return all;
   double margin = margin_of(all);
   if (samples.size() >= 2 * policy::kDriftParts) {

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 #include <stdexcept>
+#include <tuple>
 
 #include "probes/instruments/machine/machine.hpp"
 #include "probes/plan/names.hpp"
@@ -18,6 +19,7 @@
 namespace probes {
 namespace {
 
+using workloads::GoBuild;
 using workloads::Scenario;
 using workloads::Sizes;
 
@@ -87,13 +89,13 @@ class Planner {
   }
 
   void add_jobs(const std::string& name, const std::string& runtime, const std::string& arch) {
-    auto& subjects = subjects_[{runtime, arch}];
+    const Scenario* scenario = workloads::find_scenario(runtime, name);
+    auto& subjects = subjects_[{runtime, arch, scenario != nullptr ? scenario->go_build : GoBuild::usual}];
     if (subjects.empty()) subjects = subjects_of(runtime, arch, wishes_.toolchains);
     if (const auto problem = subjects.front()->problem()) {
       plan_.notes.push_back(*problem);
       return;
     }
-    const Scenario* scenario = workloads::find_scenario(runtime, name);
     if (scenario == nullptr) {
       // The default scenarios are chosen so that each runtime has one.
       if (!wishes_.scenarios.empty() || !wishes_.sleeps.empty()) {
@@ -171,7 +173,7 @@ class Planner {
   std::uint64_t memory_;
   Placer placer_;
   std::map<std::string, std::vector<std::string>> missing_;
-  std::map<std::pair<std::string, std::string>, std::vector<std::shared_ptr<Subject>>> subjects_;
+  std::map<std::tuple<std::string, std::string, GoBuild>, std::vector<std::shared_ptr<Subject>>> subjects_;
   Plan plan_;
 };
 
@@ -186,24 +188,28 @@ Plan make_plan(const Wishes& wishes, const Resources& resources) { return Planne
 
 std::vector<std::string> prepare_subjects(const Plan& plan) {
   std::vector<std::string> notes;
-  std::set<std::array<std::string, 4>> identities;
+  std::set<std::tuple<std::string, std::string, std::string, std::string, GoBuild>> identities;
   for (const auto& subject : plan.subjects) {
     Needs needs;
     for (const Job& job : plan.jobs) {
       if (job.subject != subject) continue;
-      needs.link_orders |= !job.scenario->waits;  // a wait is the kernel's, wherever the functions lie
+      // A wait is the kernel's, wherever the functions lie. A further program in every order would take too
+      // long.
+      needs.link_orders |= !job.scenario->waits && job.scenario->go_build == GoBuild::usual;
       needs.stamps |= job.has_phases();
+      needs.go_build = job.scenario->go_build;
     }
     subject->prepare(needs);
     std::ranges::copy(subject->notes(), std::back_inserter(notes));
     const std::string runtime(subject->runtime().name);
-    if (!identities.insert({runtime, subject->arch(), subject->label(), subject->version()}).second) {
+    if (!identities.insert({runtime, subject->arch(), subject->label(), subject->version(), needs.go_build})
+             .second) {
       throw std::invalid_argument(
           fmt::format("--go: two toolchains are {}; tell them apart, as in --go base=PATH --go patched=PATH",
                       subject->version()));
     }
   }
-  return notes;
+  return distinct(notes);
 }
 
 }  // namespace probes

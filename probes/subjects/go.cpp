@@ -24,6 +24,7 @@ class Go final : public Subject {
 
   // A development version that names no release is taken to be new enough.
   [[nodiscard]] std::optional<std::string> cannot_run(const workloads::Scenario& scenario) const override {
+    if (programs_->build_problem()) return programs_->build_problem();
     const std::string name = version();
     const std::size_t release = name.find("go1.");
     if (release == std::string::npos || std::atoi(&name[release + 4]) >= scenario.oldest_go)

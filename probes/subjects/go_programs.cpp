@@ -21,8 +21,10 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
+using workloads::GoBuild;
 
 constexpr int kOldestMinorThatShuffles = 23;
+constexpr int kOldestMinorThatChecksLinknames = 23;
 constexpr std::size_t kMostBuildsAtOnce = 8;
 
 struct Variant {
@@ -64,6 +66,18 @@ void run_side_by_side(const std::vector<Command>& commands) {
   }
 }
 
+template <typename Step>
+std::optional<std::string> failure_of(const Step& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
 }  // namespace
 
 GoPrograms::Folder::Folder() {
@@ -83,18 +97,31 @@ GoPrograms::Folder::~Folder() {
 
 GoPrograms::GoPrograms(const std::string& toolchain, std::string arch, Needs needs)
     : arch_(std::move(arch)), needs_(needs), toolchain_(find_go_toolchain(toolchain, folder_.path)) {
-  for (const workloads::SourceFile& source : workloads::go_sources())
+  for (const workloads::SourceFile& source : workloads::go_sources()) {
+    fs::create_directories((folder_.path / source.name).parent_path());
     write(folder_.path / source.name, source.text);
+  }
+  if (needs.go_build != GoBuild::usual) {
+    const auto failure = failure_of([&] { build({Probe::none}); });
+    if (!failure) return;
+    build_problem_ = fmt::format("{}: {:.300}",
+                                 needs.go_build == GoBuild::cgo
+                                     ? "cgo needs a C compiler; install one, or name it with CC"
+                                     : "this Go's runtime lacks an inner name that the scenario uses",
+                                 *failure);
+    // The usual program still names the version.
+    needs_ = {};
+    link_orders_.clear();
+  }
   build({Probe::none});
-  if (!needs.stamps) return;
-  try {
+  if (!needs_.stamps) return;
+  const auto failure = failure_of([&] {
     write_overlays();
     build({Probe::stamps, Probe::known_answer});
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const std::runtime_error& error) {
+  });
+  if (failure) {
     stamps_problem_ = fmt::format("stamps cannot be put into the runtime in {}: {:.300}",
-                                  toolchain_.root.string(), error.what());
+                                  toolchain_.root.string(), *failure);
   }
 }
 
@@ -120,6 +147,10 @@ void GoPrograms::build(const std::vector<Probe>& probes) {
   go.environment["GOARCH"] = arch_;
   // -trimpath lets Go's cache recognise the program in a new folder.
   go.argv.insert(go.argv.end(), {"build", "-trimpath", "-buildmode=exe"});
+  if (needs_.go_build == GoBuild::cgo) go.environment["CGO_ENABLED"] = "1";
+  const bool internals = needs_.go_build == GoBuild::runtime_internals;
+  if (internals) go.argv.emplace_back("-tags=internals");
+  const bool unchecked = internals && toolchain_.minor >= kOldestMinorThatChecksLinknames;
 
   std::vector<Command> builds;
   std::vector<Command> links;  // of what those have compiled
@@ -132,7 +163,8 @@ void GoPrograms::build(const std::vector<Probe>& probes) {
       std::vector<std::string>& argv = (order == 0 ? builds : links).emplace_back(go).argv;
       if (probe != Probe::none) argv.insert(argv.end(), {"-tags=stamped", "-overlay=" + stem + ".json"});
       const bool needs_debug_information = probe == Probe::none && order == 0;
-      argv.push_back(fmt::format("-ldflags={}{}", needs_debug_information ? "" : "-w",
+      argv.push_back(fmt::format("-ldflags={}{}{}", needs_debug_information ? "" : "-w",
+                                 unchecked ? " -checklinkname=0" : "",
                                  order == 0 ? "" : fmt::format(" -randlayout={}", order)));
       argv.insert(argv.end(),
                   {"-o", link_orders_[probe].emplace_back(fmt::format("{}-{}", stem, order)), "."});

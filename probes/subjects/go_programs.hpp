@@ -27,6 +27,8 @@ class GoPrograms {
   [[nodiscard]] const GoToolchain& toolchain() const { return toolchain_; }
   // Why there are no programs for Probe::stamps and Probe::known_answer.
   [[nodiscard]] const std::optional<std::string>& stamps_problem() const { return stamps_problem_; }
+  // Why it has only the usual program, where another build was needed.
+  [[nodiscard]] const std::optional<std::string>& build_problem() const { return build_problem_; }
 
  private:
   struct Folder {
@@ -47,6 +49,7 @@ class GoPrograms {
   GoToolchain toolchain_;
   std::map<Probe, std::vector<std::filesystem::path>> link_orders_;
   std::optional<std::string> stamps_problem_;
+  std::optional<std::string> build_problem_;
 };
 
 }  // namespace probes

@@ -159,6 +159,9 @@ std::string stamped_assembly(const std::string& source, std::string_view arch, b
     lines.push_back(
         fmt::format("TEXT runtime·{}(SB), NOSPLIT|NOFRAME, $0-0\n\tSTAMP({})\n\tRET", name, span));
   }
+  lines.push_back(fmt::format(
+      "TEXT runtime·stampZeroCheck(SB), NOSPLIT|NOFRAME, $0-0\n\tSTAMP({})\n\t{}\n\tSTAMP({})\n\tRET",
+      SPAN_TOUCH, fmt::join(Lines(ZERO_CHECK_CYCLES, "ONE_CYCLE"), "; "), SPAN_NONE));
   return fmt::format("{}{}\n", macros_for(arch), fmt::join(lines, "\n"));
 }
 
@@ -173,9 +176,11 @@ std::string stamped_scheduler(const std::string& source) {
   stamp_sleep("mPark", R"(^\s*notesleep\(.*\)\s*$)", "call of notesleep");
   stamp_sleep("findRunnable", R"(= netpoll\(delay\)\s*$)", "call of netpoll that blocks");
   stamp_sleep("runqgrab", R"(^\s*usleep\(.*\)\s*$)", "call of usleep");
-  for (const auto& [name, span] : kStampFunctions) {
+  const auto declare = [&](std::string_view name) {
     lines.push_back(fmt::format("\n//go:linkname {0}\nfunc {0}()", name));
-  }
+  };
+  for (const auto& [name, span] : kStampFunctions) declare(name);
+  declare("stampZeroCheck");
   return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 

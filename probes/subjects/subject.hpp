@@ -22,6 +22,7 @@ enum class Probe { none, stamps, known_answer, counters, border_counters, trace 
 struct Needs {
   bool link_orders = false;
   bool stamps = false;
+  workloads::GoBuild go_build = workloads::GoBuild::usual;  // the same for all of them
 };
 
 class Subject {

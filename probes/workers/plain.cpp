@@ -31,9 +31,8 @@ void time_batches(const Request& request, Workload& workload) {
   const instruments::SeriesPlan series = request.series_plan(workload);
   take_samples(request, workload, series.rounds);
   const std::optional<std::uint64_t> late_before = workload.late_ns();
-  instruments::NoWatcher unwatched;
-  const instruments::RawSeries raw =
-      run_series(request.read(protocol::kBatchPlan), series, workload, unwatched);
+  instruments::NoHooks none;
+  const instruments::RawSeries raw = run_series(request.read(protocol::kBatchPlan), series, workload, none);
   if (late_before) print_number(protocol::kLateNs, workload.late_ns().value_or(0) - *late_before);
   print(protocol::kTimed, raw);
   print_number(protocol::kRounds, series.rounds);

@@ -48,8 +48,7 @@ inline const Table<instruments::BatchPlan> kBatchPlan{
     {{"batch_ticks", &instruments::BatchPlan::batch_ticks},
      {"chain_turns", &instruments::BatchPlan::chain_turns},
      {"check_turns", &instruments::BatchPlan::check_turns},
-     {"dither_turns", &instruments::BatchPlan::dither_turns},
-     {"control_turns", &instruments::BatchPlan::control_turns}}};
+     {"dither_turns", &instruments::BatchPlan::dither_turns}}};
 
 inline const Table<instruments::SeriesPlan> kSeriesPlan{
     "series",
@@ -57,15 +56,14 @@ inline const Table<instruments::SeriesPlan> kSeriesPlan{
      {"warm_up_ticks", &instruments::SeriesPlan::warm_up_ticks},
      {"ticks", &instruments::SeriesPlan::ticks},
      {"stretch_ticks", &instruments::SeriesPlan::stretch_ticks},
-     {"work_block_ticks", &instruments::SeriesPlan::work_block_ticks},
-     {"control_block_ticks", &instruments::SeriesPlan::control_block_ticks}}};
+     {"gauged_batches", &instruments::SeriesPlan::gauged_batches}}};
 
 // No worker sees this. gmpbench notes it down beside a timed worker's output.
 struct Role {
   std::uint64_t link_order = 0;
-  std::uint64_t is_watch = 0;
+  std::uint64_t is_long = 0;  // under the name that it has in stored recordings
 };
-inline const Table<Role> kRole{"role", {{"link_order", &Role::link_order}, {"is_watch", &Role::is_watch}}};
+inline const Table<Role> kRole{"role", {{"link_order", &Role::link_order}, {"is_watch", &Role::is_long}}};
 
 inline Table<instruments::Batch> batches_named(std::string_view name) {
   using instruments::Batch;

@@ -11,9 +11,8 @@ void take_samples(const Request& request, workloads::Workload& workload, std::ui
       .rounds = rounds > 1 && plan.every_thread == 0 ? 4 * rounds : rounds,
       .stretch_ticks = std::max(request.read(protocol::kSeriesPlan).warm_up_ticks, plan.least_ticks)};
   const int error = instruments::sampler::start(plan);
-  instruments::sampler::Watcher watcher;
-  const instruments::RawSeries raw =
-      run_series(request.read(protocol::kBatchPlan), series, workload, watcher);
+  instruments::sampler::Hooks hooks;
+  const instruments::RawSeries raw = run_series(request.read(protocol::kBatchPlan), series, workload, hooks);
   const std::vector<instruments::Sample> samples = instruments::sampler::stop();
   std::vector<protocol::Caller> callers;
   for (std::size_t index = 0; index < samples.size(); ++index) {

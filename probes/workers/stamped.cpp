@@ -27,7 +27,7 @@ namespace {
 
 using instruments::SpanTotals;
 
-class SpanWatcher {
+class SpanHooks {
  public:
   struct Entry {
     std::uint64_t lengthened = SPAN_NONE;
@@ -35,7 +35,7 @@ class SpanWatcher {
     SpanTotals after;
   };
 
-  SpanWatcher(std::size_t most_batches, bool known_answer)
+  SpanHooks(std::size_t most_batches, bool known_answer)
       : entries_(most_batches), known_answer_(known_answer) {}
 
   void begin(std::size_t batch) {
@@ -54,6 +54,7 @@ class SpanWatcher {
 
   void end() {
     gmpbench_stamp_none();
+    for (int check = 0; known_answer_ && check < ZERO_CHECKS; ++check) gmpbench_stamp_zero_check();
     entry_->after = instruments::stamps::totals();
   }
 
@@ -93,12 +94,12 @@ void work(const Request& request) {
     const instruments::SeriesPlan warm_up{.rounds = series.rounds, .stretch_ticks = series.warm_up_ticks};
     const bool known_answer = request.number("known_answer") != 0;
     // A batch that only closes a stretch has no spans, and must not inherit those of the warm-up.
-    SpanWatcher warming(most_batches(plan, warm_up), known_answer);
-    SpanWatcher watcher(most_batches(plan, series), known_answer);
+    SpanHooks warming(most_batches(plan, warm_up), known_answer);
+    SpanHooks hooks(most_batches(plan, series), known_answer);
     if (series.rounds > 1) run_series(plan, warm_up, workload, warming);
-    const instruments::RawSeries raw = run_series(plan, series, workload, watcher);
+    const instruments::RawSeries raw = run_series(plan, series, workload, hooks);
     print(protocol::kTimed, raw);
-    watcher.print_spans(raw.batches.size());
+    hooks.print_spans(raw.batches.size());
     print_number(protocol::kThreadsThatSwitched, instruments::stamps::threads_that_switched());
   });
 }

@@ -8,10 +8,10 @@ set_source_files_properties(boost/bare.cpp ucontext/bare.cpp PROPERTIES COMPILE_
 
 add_subdirectory(gmp)
 
-file(GLOB go_files CONFIGURE_DEPENDS go/program/*)
+file(GLOB_RECURSE go_files CONFIGURE_DEPENDS go/program/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${go_files})
 foreach(path IN LISTS go_files)
-  cmake_path(GET path FILENAME name)
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR}/go/program ${path})
   file(READ ${path} text)
   string(APPEND embedded "{\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()

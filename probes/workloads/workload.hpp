@@ -22,7 +22,7 @@ struct Sizes {
   bool operator==(const Sizes&) const = default;
 };
 
-// What is seen by watching single turns, which is never done while a batch is timed.
+// What is seen by observing single turns, which is never done while a batch is timed.
 struct Observation {
   std::uint64_t switches = 0;
   // Those after which the goroutine ran on another P. Absent where the runtime has no Ps.
@@ -45,7 +45,7 @@ class Workload {
   // The sum of how late each wake-up has been, where the scenario has timers.
   [[nodiscard]] virtual std::optional<std::uint64_t> late_ns() const { return std::nullopt; }
 
-  // Does whole rounds for about this long, and watches them.
+  // Does whole rounds for about this long, and observes them.
   virtual Observation observe(std::chrono::nanoseconds /*duration*/) { return {}; }
 };
 
@@ -101,6 +101,9 @@ struct Latency {
   std::span<const Stage> stages;  // the last is the scenario itself
 };
 
+// What would change the other scenarios, or may not link, is kept to a Go program of its own.
+enum class GoBuild { usual, cgo, runtime_internals };
+
 struct Scenario {
   std::string_view name;
   std::string_view summary;  // one line
@@ -112,6 +115,8 @@ struct Scenario {
 
   // Why the scenario has no phase split; empty if it has one.
   std::string_view no_phases;
+  // Why its phases cannot be timed alone, though it has them.
+  std::string_view no_stamps;
   // The path taken depends on the clock or on other threads even with one P, so stepping would change it.
   bool timing_dependent = false;
   // A round mostly waits for the clock, so its cost is no number of core cycles.
@@ -119,6 +124,7 @@ struct Scenario {
   std::optional<Latency> latency;
   // The first release 1.N of Go that has what the scenario uses.
   int oldest_go = 0;
+  GoBuild go_build = GoBuild::usual;
 
   // Sets the scenario up, calls the driver, tears it down, and throws if the outcome was wrong.
   std::function<void(const Sizes&, const Environment&, const Driver&)> host;

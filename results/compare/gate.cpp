@@ -16,6 +16,9 @@ namespace {
 // Quiet floors of one CPU model agree to about 0.5%.
 constexpr double floor_tolerance = 0.02;
 
+// Two runs on cores that share a cache give values of transfer_ns up to twice apart.
+constexpr double distance_tolerance = 2.5;
+
 // A part is blamed only if it explains this much of the total's rise.
 constexpr double least_blame = 0.25;
 
@@ -249,7 +252,7 @@ bool distances_differ(const Match& match, const Entry& entry) {
   if (!same_model(base, entry.cohort) || !metric.takes_time() || metric == metrics::transfer_ns) return false;
   const auto before = base.pooled(name_of(kTotal), metrics::transfer_ns.name).value();
   const auto after = entry.cohort.pooled(name_of(kTotal), metrics::transfer_ns.name).value();
-  return before && after && !is_one_distance(*before, *after);
+  return before && after && std::max(*before, *after) > distance_tolerance * std::min(*before, *after);
 }
 
 Gate gate_of(const Comparison& comparison, double limit) {

@@ -89,14 +89,14 @@ Contrast::Contrast(const Cohort& base_cohort, const Cohort& cohort, std::string_
 }
 
 std::string_view judged_metric(const Match& match, std::string_view phase) {
-  if (!is_sampled_too_coarsely(phase, match.metric)) return match.metric;
+  if (phase == name_of(kTotal) || metric_named(match.metric).topic != Topic::loop) return match.metric;
   const Metric& alone = match.metric == metrics::ns.name ? metrics::alone_ns : metrics::alone_cycles;
   const auto is_stamped = [&](const Entry& entry) {
     return entry.cohort.pooled(phase, alone.name).measured();
   };
-  return is_stamped(match.first) && std::all_of(match.others.begin(), match.others.end(), is_stamped)
-             ? alone.name
-             : metrics::instructions.name;
+  if (is_stamped(match.first) && std::all_of(match.others.begin(), match.others.end(), is_stamped))
+    return alone.name;
+  return is_sampled_too_coarsely(phase, match.metric) ? metrics::instructions.name : match.metric;
 }
 
 }  // namespace results

@@ -82,8 +82,8 @@ struct Contrast {
   std::string_view verdict;
 };
 
-// The metric that judges this phase. It is the match's, but for a phase that is too short to sample: that is
-// judged by its stamps if every side has them, and else by its instructions.
+// The metric that judges this phase. For a time, that is its stamps if every side has them, as in the table
+// of one run. Else it is the match's own or, for a phase that is too short to sample, its instructions.
 std::string_view judged_metric(const Match& match, std::string_view phase);
 
 }  // namespace results

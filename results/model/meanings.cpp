@@ -17,6 +17,8 @@ constexpr Change changes[] = {
     {"0.2.0", "", metrics::resident_bytes.name, "resident_bytes leaves out a fixed overhead"},
     {"0.2.0", "select", "", "select always parks in the select"},
     {"0.2.0", "chan-buffered", "", "chan-buffered has one consumer"},
+    {"0.3.0", "", metrics::ns.name, "times include what the runtime's own threads take"},
+    {"0.3.0", "", metrics::cycles.name, "times include what the runtime's own threads take"},
     {"0.3.0", "profile", metrics::cpu_share.name, new_switching},
     {"0.3.0", "profile", metrics::ns_per_switch.name, new_switching},
     {"0.3.0", "profile", metrics::switching_ns_per_op.name, new_switching},

@@ -128,7 +128,11 @@ std::vector<std::string> variant_names(Measurements measurements) {
   for (const Measurement& one : measurements) {
     const Row& row = one.about();
     std::vector<std::string> parts;
-    if (runtimes_differ) parts.push_back(short_runtime_title(row));
+    // A toolchain's label is often its version, as in --go 1.26=PATH.
+    const std::string runtime = short_runtime_title(row);
+    const bool label_says_it = labels_differ && row.label.find_first_of("0123456789") != std::string::npos &&
+                               (runtime.starts_with(row.label) || runtime.starts_with("go" + row.label));
+    if (runtimes_differ && !label_says_it) parts.push_back(runtime);
     if (archs > 1) parts.push_back(row.arch);
     if (labels_differ && row.label != row.cpu_model) {
       parts.push_back(row.label);

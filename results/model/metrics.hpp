@@ -84,12 +84,6 @@ inline constexpr std::array all{
 
 }  // namespace metrics
 
-// Cores that share a cache give values of transfer_ns up to twice apart. Another cache gave 4 to 7 times as
-// much.
-constexpr bool is_one_distance(double ns, double other_ns) {
-  return ns <= 2.5 * other_ns && other_ns <= 2.5 * ns;
-}
-
 // Any other performance counter, or a metric of a later release, is a plain count. The result refers to
 // `name`.
 constexpr Metric metric_named(std::string_view name) {

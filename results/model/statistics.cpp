@@ -76,8 +76,7 @@ Estimate mean_estimate(std::span<const double> values) {
   return with_interval(mean(values), variance_of_mean(values), values.size() - 1);
 }
 
-Estimate trimmed_estimate(std::span<const double> values) {
-  constexpr double share = 0.2;
+Estimate trimmed_estimate(std::span<const double> values, double share) {
   const double centre = trimmed_mean(values, share);
   if (values.size() < 2) return {centre, {}, {}};
 

@@ -30,8 +30,8 @@ struct Estimate {
 // The mean, with Student's interval.
 Estimate mean_estimate(std::span<const double> values);
 
-// The 20% trimmed mean, with Yuen's interval.
-Estimate trimmed_estimate(std::span<const double> values);
+// The trimmed mean, with Yuen's interval.
+Estimate trimmed_estimate(std::span<const double> values, double share_each_end);
 
 // The standard errors on each side of a 95% interval, from Student's distribution.
 double critical_t(double degrees_of_freedom);

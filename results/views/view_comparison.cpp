@@ -52,18 +52,15 @@ std::vector<Line> phase_lines(const Match& match) {
   for (const std::string_view phase : phases_of(all)) {
     const std::string_view metric = judged_metric(match, phase);
     if (phase == total || !has_cell(all, phase, metric)) continue;
-    const char* suffix = metric == match.metric                 ? ""
-                         : metric == metrics::instructions.name ? " instr."
-                                                                : " alone";
+    const bool stands_in = metric == metrics::instructions.name && metric != match.metric;
+    const char* suffix = stands_in ? " instr." : metric_named(metric).topic == Topic::loop ? "*" : "";
     lines.push_back({phase_title(phase) + suffix, phase, metric});
   }
   return lines;
 }
 
-bool has_short_phases(const Match& match) {
-  const std::vector<Line> lines = phase_lines(match);
-  return std::any_of(lines.begin(), lines.end(),
-                     [&](const Line& line) { return line.metric != match.metric; });
+bool has_timed_phases(const Match& match) {
+  return metric_named(match.metric).topic == Topic::loop && !phase_lines(match).empty();
 }
 
 // The totals that stand beside the judged one.
@@ -247,10 +244,11 @@ void add_contrasts(Document& document, const Comparison& comparison) {
     }
     add_match_notes(document, comparison, match);
   }
-  if (std::any_of(comparison.matches.begin(), comparison.matches.end(), has_short_phases)) {
+  if (std::any_of(comparison.matches.begin(), comparison.matches.end(), has_timed_phases)) {
     document.emplace_back(
-        Text("A phase's time is its sampled share of the total. The two phases that are too short for that "
-             "are compared as timed alone, or else by their instructions.",
+        Text("Each phase is timed alone, so they need not add up to the total. Where a side has no such "
+             "time, * marks "
+             "the sampled share of the total, and instr. a count of instructions.",
              Tone::faint));
   }
   add_unmatched(document, comparison);

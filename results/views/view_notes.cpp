@@ -138,7 +138,9 @@ void add_caveats(Document& document, Measurements measurements, std::string_view
     if (!caveat.empty()) document.emplace_back(Text(fmt::format("{}{}.", mark, caveat), Tone::warning));
   }
   const auto stayed = [](const Measurement& one) {
-    return one.value(name_of(kTotal), metrics::moved_share.name).value_or(1) < hardly_any;
+    // A stop of the world is no switch that could have crossed cores.
+    return one.per() != "stop" &&
+           one.value(name_of(kTotal), metrics::moved_share.name).value_or(1) < hardly_any;
   };
   if (std::any_of(measurements.begin(), measurements.end(), stayed)) {
     const bool all = std::all_of(measurements.begin(), measurements.end(), stayed);

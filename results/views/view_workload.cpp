@@ -120,6 +120,31 @@ class WorkloadView {
     }
   }
 
+  [[nodiscard]] Times times_of(std::string_view phase) const {
+    return phase == total || is_sampled(phase) ? in_the_loop : alone;
+  }
+
+  // What makes the column add up. Where no phase was timed alone, the shares do that.
+  [[nodiscard]] Text overlap_cell(const Measurement& one, std::string_view Times::*unit) const {
+    std::optional<double> rest = one.value(total, in_the_loop.*unit);
+    bool any_alone = false;
+    for (const PhaseInfo& phase : kParts) {
+      const auto part = one.value(phase.name, times_of(phase.name).*unit);
+      if (!rest || !part) continue;
+      *rest -= *part;
+      any_alone |= !is_sampled(phase.name);
+    }
+    return rest && any_alone ? Text(figure_text(*rest)) : Text();
+  }
+
+  void add_overlap(Grid& grid) const {
+    const std::size_t first = grid.rows.size();
+    add_rows(grid, "overlap", [&](const Measurement& one) {
+      return std::vector<Text>{"", overlap_cell(one, &Times::ns), overlap_cell(one, &Times::cycles)};
+    });
+    if (single_ && grid.rows.size() > first) grid.rows.back()[1] = "total less phases";
+  }
+
   [[nodiscard]] Grid phase_grid() const {
     Grid grid{{{"phase", Column::fixed},
                {"", Column::words},
@@ -134,7 +159,8 @@ class WorkloadView {
               {}};
     for (const std::string_view phase : phases_) {
       const bool sampled = is_sampled(phase);
-      const Times times = sampled || phase == total ? in_the_loop : alone;
+      const Times times = times_of(phase);
+      if (phase == total) add_overlap(grid);
       const std::size_t first = grid.rows.size();
       add_rows(grid, phase_title(phase) + (sampled ? "*" : ""), [&](const Measurement& one) {
         Text share;
@@ -239,14 +265,17 @@ class WorkloadView {
     std::vector<std::string> sentences;
     if (!clocks.empty()) {
       sentences.push_back(
-          fmt::format("Phases are timed alone, with {}. The total is timed in the running loop, where the "
-                      "CPU overlaps the phases, so they do not add up to it.",
+          fmt::format("Each phase is timed alone, with {}. In the running loop the CPU overlaps them, which "
+                      "the row overlap takes off again.",
                       fmt::join(distinct(clocks, [](std::string_view name) { return name; }), " or ")));
     }
     if (sampled)
       sentences.emplace_back("* marks a phase's sampled share of the total, where it was not timed alone.");
     if (std::find(phases_.begin(), phases_.end(), name_of(kOutside)) != phases_.end()) {
-      sentences.emplace_back("outside is the rest: all that runs on the goroutine's own stack.");
+      sentences.emplace_back(
+          "g is the goroutine, and g0 the thread's own stack, on which the scheduler runs. outside is the "
+          "rest: all "
+          "that runs on the goroutine's stack. locked counts atomic instructions.");
       const auto has_calls = [](const Row* row) { return !row->calls.empty(); };
       if (std::any_of(all_.front().rows.begin(), all_.front().rows.end(), has_calls)) {
         sentences.emplace_back("--functions shows the cost of every function.");
@@ -283,7 +312,9 @@ class WorkloadView {
       if (one.about().arch == "amd64")
         return "amd64 saves and restores sp, pc and bp; it has no link register.";
       return one.about().arch == "arm64"
-                 ? "arm64 saves and restores sp, pc, bp and lr; lr_save is part of g → g0 and g0 → g."
+                 ? "arm64 saves and restores sp, pc, bp and lr. lr_save is three instructions of g → g0 and "
+                   "g0 → g: "
+                   "mcall clears gobuf.lr (str xzr), and gogo loads it (ldr x30) and clears it (str xzr)."
                  : "";
     });
     std::erase(sentences, "");

@@ -59,8 +59,10 @@ TEST_F(Page, PlotsLatenciesAndHoldsFiveToolchains) {
   }
   store("five.json", run);
   const std::string seen = browse("report five.json", "--window-size=800,600");
-  for (const std::string line : {"0.30 | chan-pingpong, go1.26.3 | 60000",
-                                 "2.00 | chan-pingpong, go1.19.8 | 90000", "tables that scroll 0"}) {
+  for (const std::string line :
+       {"0.30 | chan-pingpong, go1.26.3 | 60000", "2.00 | chan-pingpong, go1.19.8 | 90000",
+        "tables that scroll 0", "go1.26.3 | g → g0 | 6", "go1.26.3 | outside | 80",
+        "go1.26.3 | overlap | -19"}) {
     EXPECT_THAT(seen, HasSubstr("\n" + line + "\n"));
   }
 }

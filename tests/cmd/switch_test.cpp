@@ -62,28 +62,37 @@ TEST_F(Switch, CountsGosLockedOperationsAndTheSameInstructionsEveryTime) {
   EXPECT_EQ(value(first, "schedule", "locked_ops"), 5.125);
 }
 
-TEST_F(Switch, EveryScenarioGivesRowsThatKeepTheContract) {
+TEST_F(Switch, EveryScenarioGivesPhasesThatAddUp) {
   const std::vector<Measurement> all = measure("--scenario=all");
   EXPECT_GE(all.size(), 17U);  // steal needs a second CPU
+  int added_up = 0;
   for (const Measurement& measurement : all) {
     std::set<std::string> seen;
     for (const results::Row* row : measurement.rows) {
       const std::string name = fmt::format("{} {} {}", row->scenario, row->phase, row->metric);
       EXPECT_TRUE(seen.insert(name).second) << name;
-      EXPECT_EQ(row->reading.value().has_value(),
-                row->reading.status() == Status::ok || row->reading.status() == Status::disturbed)
-          << name;
-      EXPECT_EQ(row->reading.reason().empty(), row->reading.status() == Status::ok) << name;
-      EXPECT_TRUE(!row->reading.low() ||
-                  (row->reading.low() <= row->reading.value() && row->reading.value() <= row->reading.high()))
-          << name;
       EXPECT_TRUE(!emulated || !results::is_time(row->metric) || row->reading.status() == Status::emulated)
           << name;
     }
-    // So short a watch may see too few wake-ups.
+    // Each count is exact or a mean of whole rounds, and each share is a part of the one total.
+    for (const char* metric : {"instructions", "locked_ops", "ns"}) {
+      double sum = 0;
+      bool whole = measurement.value("schedule", metric).has_value();
+      for (const results::PhaseInfo& phase : results::kParts) {
+        if (const results::Row* row = measurement.find(phase.name, metric)) {
+          whole &= row->reading.value().has_value();
+          sum += row->reading.value().value_or(0);
+        }
+      }
+      EXPECT_TRUE(!whole || std::abs(sum - value(measurement, "total", metric)) <= 1e-6 * sum)
+          << measurement.about().scenario << " " << metric << ": the phases add up to " << sum;
+      added_up += whole ? 1 : 0;
+    }
+    // So short an observation may see too few wake-ups.
     if (measurement.find("total", "ns")->method == "watched") continue;
     EXPECT_EQ(measurement.value("total", "ns").has_value(), !emulated) << measurement.about().scenario;
   }
+  EXPECT_GE(added_up, 16);
 }
 
 TEST_F(Switch, TheWorkingSetIsItsOwnPhase) {

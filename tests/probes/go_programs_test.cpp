@@ -34,19 +34,21 @@ Counts spans_of(const fs::path& emulator, const fs::path& program, const std::ve
   Command worker{"the stamped worker", {program}, {{"GOMAXPROCS", "1"}}, {}};
   if (!emulator.empty()) worker.argv.insert(worker.argv.begin(), emulator);
   const std::vector<int> allowed = instruments::allowed_cpus();
-  worker.argv.insert(
-      worker.argv.end(),
-      {"goroutines=2", "procs=1", "buffer=0", "working_set=0", "batch_ticks=200000", "chain_turns=1",
-       "check_turns=1", "dither_turns=1", "ticks=4000000", "rounds=0", "warm_up_ticks=1000000",
-       "stretch_ticks=4000000", "control_turns=1", "work_block_ticks=0", "control_block_ticks=0",
-       "known_answer=1", "interrupted_ticks=1000000000000", fmt::format("cpus={}", allowed.front())});
+  worker.argv.insert(worker.argv.end(),
+                     {"goroutines=2", "procs=1", "buffer=0", "working_set=0", "batch_ticks=200000",
+                      "chain_turns=1", "check_turns=1", "dither_turns=1", "ticks=4000000", "rounds=0",
+                      "warm_up_ticks=1000000", "stretch_ticks=4000000", "gauged_batches=0", "known_answer=1",
+                      "interrupted_ticks=1000000000000", fmt::format("cpus={}", allowed.front())});
   worker.argv.insert(worker.argv.end(), workload.begin(), workload.end());
   instruments::pin_to(std::span(allowed).first(1));
   const protocol::Records records(Process(worker, std::chrono::seconds(120)).finish());
   instruments::pin_to(allowed);
 
   Counts counts;
-  for (const auto& batch : records.all(protocol::kTimed.batches)) counts.units += batch.units;
+  for (const auto& batch : records.all(protocol::kTimed.batches)) {
+    counts.units += batch.units;
+    if (batch.work != 0) counts.seen[SPAN_TOUCH] -= ZERO_CHECKS;
+  }
   for (const protocol::Span& span : records.all(protocol::kSpans)) {
     counts.seen.at(span.span) += span.seen;
     counts.kept.at(span.span) += span.kept;

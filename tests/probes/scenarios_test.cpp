@@ -40,7 +40,10 @@ void run_every_scenario(Wishes wishes) {
   const Plan plan = make_plan(wishes, resources);
   prepare_subjects(plan);
   for (const Job& job : plan.jobs) {
-    if (job.subject->cannot_run(*job.scenario)) continue;
+    if (const auto problem = job.subject->cannot_run(*job.scenario)) {
+      EXPECT_TRUE(job.scenario->name == "coro" || job.scenario->name == "cgo") << *problem;
+      continue;
+    }
     const protocol::Records records =
         run_worker(job, job.program(Probe::none), {"mode=observe", "ns=1000000"});
     EXPECT_EQ(records.all(protocol::kLatencies).empty(), !job.scenario->latency) << job.description();
@@ -61,6 +64,27 @@ TEST(EveryScenario, PassesItsAuditOnGo) {
   Wishes wishes;
   wishes.toolchains = labelled_toolchains();
   run_every_scenario(wishes);
+}
+
+TEST(Cgo, IsUnavailableWithoutACCompilerAndSaysSo) {
+  if (toolchains().empty() || instruments::user_mode_emulation()) {
+    GTEST_SKIP() << "needs GMPBENCH_TEST_GO and no emulator";
+  }
+  Wishes wishes;
+  wishes.toolchains = {labelled_toolchains().front()};
+  wishes.scenarios = {"cgo", "syscall"};
+  for (const bool has_compiler : {false, true}) {
+    setenv("CC", has_compiler ? "cc" : "/no/such/compiler", 1);
+    const Plan plan = make_plan(wishes, resources_here());
+    prepare_subjects(plan);
+    ASSERT_EQ(plan.jobs.size(), 2U);
+    for (const Job& job : plan.jobs) {
+      const std::string problem = job.subject->cannot_run(*job.scenario).value_or("");
+      EXPECT_EQ(problem.starts_with("cgo needs a C compiler"), job.scenario->name == "cgo" && !has_compiler)
+          << problem;
+    }
+  }
+  unsetenv("CC");
 }
 
 }  // namespace

@@ -31,9 +31,10 @@ TEST(StampedWorker, StampsEveryPhaseOfEverySwitch) {
         ASSERT_EQ(spans[span].seen, entry.units) << span;
       }
       // A preemption is a switch with no touch.
-      ASSERT_GT(spans[SPAN_TOUCH].seen, 0U);
-      ASSERT_LE(spans[SPAN_TOUCH].seen, entry.units);
-      ASSERT_EQ(spans[SPAN_OUTSIDE].seen, entry.units + spans[SPAN_TOUCH].seen + 1);
+      const std::uint64_t touches = spans[SPAN_TOUCH].seen - (probe == Probe::known_answer ? ZERO_CHECKS : 0);
+      ASSERT_GT(touches, 0U);
+      ASSERT_LE(touches, entry.units);
+      ASSERT_EQ(spans[SPAN_OUTSIDE].seen, entry.units + touches + 1);
       ASSERT_EQ(spans[SPAN_IDLE].seen, 0U);
     }
   }

@@ -154,7 +154,9 @@ TEST(Comparison, JudgesAShortPhaseByItsStampsOrCountsAndNeverByItsShare) {
   EXPECT_THAT(counted.table(), ContainsRegex("\ng → g0 instr. +22 +22 +1.000× +exact +same\n"));
 
   const Pair stamped(with_stamps(run_of()), with_stamps(head, 36));
-  EXPECT_THAT(stamped.table(), ContainsRegex("\ng → g0 alone +24.0 +36.0 +1.500× +0.0.. +slower\n"));
+  EXPECT_THAT(stamped.table(), ContainsRegex("\ng → g0 +24.0 +36.0 +1.500× +0.0.. +slower\n"));
+  EXPECT_THAT(stamped.table(), ContainsRegex("\noutside +320.0 +320.0 "));
+  EXPECT_THAT(counted.table(), ContainsRegex("\noutside\\* +280.0 +280.0 "));
   const std::string csv = results::write_comparison_csv(stamped.comparison);
   EXPECT_THAT(csv, ContainsRegex(",g_to_g0,cycles,[^\n]*,switch,,,,not judged,no\n"));
   EXPECT_THAT(csv, ContainsRegex(",g_to_g0,alone_cycles,[^\n]*,slower,yes\n"));
@@ -165,7 +167,8 @@ TEST(Comparison, NeverJudgesOrPoolsAcrossAChangeOfMeaning) {
   EXPECT_EQ(Pair(old, run_of()).contrast().verdict, "meaning changed");
   EXPECT_FALSE(Pair(old, run_of()).contrast().ratio);
   EXPECT_EQ(Pair(old, run_of()).contrast("total", "unfiltered_ns").verdict, "slower");
-  EXPECT_EQ(Pair(run_of({.version = "0.10.0"}), run_of()).contrast().verdict, "no clear difference");
+  EXPECT_EQ(Pair(run_of({.version = "0.10.0"}), run_of({.version = "0.3.0"})).contrast().verdict,
+            "no clear difference");
   for (const Runs& mixed : {Runs{old, run_of()}, Runs{run_of(), old}}) {
     const Pair pair(mixed, Runs{run_of()});
     EXPECT_EQ(pair.contrast().base.value(), 400);

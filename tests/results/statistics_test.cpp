@@ -32,7 +32,7 @@ TEST(Statistics, IntervalsMatchKnownValues) {
   EXPECT_NEAR(critical_t(1), 12.706205, 1e-6);
   EXPECT_NEAR(critical_t(14), 2.144787, 1e-6);
   expect_estimate(mean_estimate(values), 7.100000, 1.120122, 13.079878);
-  expect_estimate(trimmed_estimate(values), 4.833333, 2.903969, 6.762697);
+  expect_estimate(trimmed_estimate(values, 0.2), 4.833333, 2.903969, 6.762697);
 }
 
 TEST(Statistics, EqualValuesGiveExactlyThatValue) {
@@ -45,9 +45,9 @@ TEST(Statistics, EqualValuesGiveExactlyThatValue) {
 TEST(Statistics, OneSampleHasNoIntervalAndNoneHasNoValue) {
   const std::vector<double> one{3};
   EXPECT_FALSE(mean_estimate(one).low);
-  EXPECT_FALSE(trimmed_estimate(one).low);
+  EXPECT_FALSE(trimmed_estimate(one, 0.2).low);
   EXPECT_THROW(mean({}), std::domain_error);
-  EXPECT_THROW(trimmed_estimate({}), std::domain_error);
+  EXPECT_THROW(trimmed_estimate({}, 0.2), std::domain_error);
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ g → g0    leave the goroutine    6.0    24.0  1.0%            22
 schedule  pick the next one     30.0   120.0  1.0%           440
 g0 → g    enter it               3.0    12.0  1.0%            14
 outside   block and wake        80.0   320.0  1.0%           524
+overlap   total less phases    -19.0   -76.0
 total     one switch           100.0   400.0  0.3%          1000
 
 where the time goes   %  ±
@@ -97,6 +98,23 @@ TEST(Table, ShowsTheLinkRegisterAndCountersWhereThereAreAny) {
   tests::add_row(run, "schedule", "perf:branch-misses", 1.5, 0.01, "counter");
   EXPECT_THAT(table(run), ContainsRegex("\ntotal [^\n]*\nlr_save +save and restore LR +1.5 +10%\n"));
   EXPECT_THAT(table(run), ContainsRegex("perf:branch-misses\nschedule +1.5\n"));
+}
+
+TEST(Table, ShowsTheLinkRegistersInstructionsBesideAmd64) {
+  results::Run amd64 = with_stamps(run_of());
+  results::Run arm64 = with_times(run_of({.arch = "arm64"}), Status::emulated);
+  tests::add_row(amd64, "lr_save", "instructions", 0, 0, "stepped");
+  tests::add_row(arm64, "lr_save", "instructions", 3, 0, "stepped");
+  EXPECT_THAT(table(joined(amd64, arm64)), ContainsRegex("\nlr_save +amd64 +0\n +arm64 +3\n"));
+  EXPECT_THAT(table(joined(amd64, arm64)), HasSubstr("x30"));
+}
+
+TEST(Table, NamesAToolchainOnceWhereItsLabelIsItsVersion) {
+  const auto go = [](const char* label, const char* version) {
+    return run_of({.label = label, .runtime = "go", .runtime_version = version});
+  };
+  EXPECT_THAT(table(joined(go("1.24", "go1.24.13"), go("patched", "go1.26.3"))),
+              ContainsRegex("\ntotal +1.24 +100.0[^\n]*\n +go1.26.3, patched +100.0"));
 }
 
 TEST(Table, SetsRuntimesUnderEachOtherButNeverDividesDifferentUnits) {

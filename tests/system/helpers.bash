@@ -50,8 +50,14 @@ holds() {
   return 1
 }
 
-# is_rare FILE PHASE METRIC BOUND. A count that only some processes meet cannot be told from zero, and has no value.
-is_rare() { [[ $(figure "$1" "$2" "$3" status) == unresolved ]] || holds "$(figure "$1" "$2" "$3") < $4"; }
+# is_rare FILE PHASE METRIC BOUND. A count that only some processes meet has no value, and its reason bounds it.
+is_rare() {
+  if [[ $(figure "$1" "$2" "$3" status) == unresolved ]]; then
+    [[ $(figure "$1" "$2" "$3" reason) =~ it\ is\ under\ (.+)$ ]] && holds "${BASH_REMATCH[1]} <= $4"
+  else
+    holds "$(figure "$1" "$2" "$3") < $4"
+  fi
+}
 
 # Succeeds if the file is a whole result of the main job, with a time, and a count for every phase.
 is_main_result() {

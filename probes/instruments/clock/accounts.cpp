@@ -89,7 +89,7 @@ Stretch Accounts::close() const {
   std::erase_if(threads, [&](pid_t thread) { return std::ranges::count(threads_, thread) != 0; });
   stretch.cpu_ns += cpu_ns_of(threads);
 
-  stretch.idle_ns = rise(idle_ticks_, idle_ticks()) * (1'000'000'000 / sysconf(_SC_CLK_TCK));
+  stretch.idle_ns = rise(idle_ticks_, idle_ticks()) * kIdleStepNs;
   return stretch;
 }
 

@@ -8,10 +8,13 @@
 
 namespace instruments {
 
+// /proc/stat rounds each CPU's idle time to this.
+constexpr std::uint64_t kIdleStepNs = 10'000'000;
+
 // A stretch of time, and what was done in it.
 struct Stretch {
   std::uint64_t batches = 0;
-  std::uint64_t is_control = 0;
+  std::uint64_t is_control = 0;  // its batches were instruments::Control, run by gmpbench itself
   std::uint64_t wall_ns = 0;
   std::uint64_t cpu_ns = 0;   // of all the process's threads, less what a hypervisor took
   std::uint64_t idle_ns = 0;  // of all its CPUs, coarsely; 0 if the kernel does not say

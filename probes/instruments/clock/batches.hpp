@@ -13,12 +13,14 @@
 
 namespace instruments {
 
+// Go tracks one in this many of a goroutine's switches, so this many rounds take each through that.
+constexpr std::uint64_t kTrackingPeriod = 8;
+
 struct BatchPlan {
   std::uint64_t batch_ticks = 0;  // about how long a batch should last
   std::uint64_t chain_turns = 0;
   std::uint64_t check_turns = 0;
-  std::uint64_t dither_turns = 0;   // a delay that spans a few steps of the counter
-  std::uint64_t control_turns = 0;  // of a chain as long as a batch
+  std::uint64_t dither_turns = 0;  // a delay that spans a few steps of the counter
 };
 
 struct SeriesPlan {
@@ -26,12 +28,13 @@ struct SeriesPlan {
   std::uint64_t warm_up_ticks = 0;
   std::uint64_t ticks = 0;
   std::uint64_t stretch_ticks = 0;
-  // If these are set, blocks of work take turns with blocks of control, whose batches are chains of adds.
-  std::uint64_t work_block_ticks = 0;
-  std::uint64_t control_block_ticks = 0;
+  // If set, a stretch has gauges only at its start, and from when this many batches would just fit in its
+  // rest.
+  std::uint64_t gauged_batches = 0;
 };
 
 // All in ticks but `units`. The gauge comes before the work, so a stretch ends with a batch that has no work.
+// A batch with no gauge before it has a `chain` of 0.
 struct Batch {
   std::uint64_t check = 0;
   std::uint64_t chain = 0;
@@ -46,10 +49,20 @@ struct RawSeries {
   std::vector<Stretch> stretches;
 };
 
-// In place of a number of rounds.
-constexpr std::uint64_t kControl = 0;
+// Work that has no slow path, so that whatever lengthens it is the machine's doing. A round is a turn of
+// adds.
+template <typename Machine = Hardware>
+struct Control {
+  void run(std::uint64_t rounds) {
+    Machine::chain(rounds);
+    ++batches;
+  }
+  [[nodiscard]] std::uint64_t units() const { return batches; }
 
-struct NoWatcher {
+  std::uint64_t batches = 0;
+};
+
+struct NoHooks {
   void begin(std::size_t /*index*/) {}
   void end() {}
 };
@@ -58,7 +71,6 @@ struct NoWatcher {
 template <typename Machine = Hardware, typename Work>
 std::uint64_t rounds_lasting(std::uint64_t length, Work& work) {
   constexpr int kTries = 4;
-  constexpr std::uint64_t kSchedulerPeriod = 8;  // it tracks one run in eight
   for (std::uint64_t rounds = 1;; rounds *= 2) {
     // A try can be slow by chance or because it is the first, but never fast by chance.
     std::uint64_t least = std::numeric_limits<std::uint64_t>::max();
@@ -72,95 +84,86 @@ std::uint64_t rounds_lasting(std::uint64_t length, Work& work) {
     }
     if (least > 0 && least >= length / 2) {
       const std::uint64_t fitting = (rounds * length + least - 1) / least;
-      return fitting < kSchedulerPeriod ? fitting : fitting / kSchedulerPeriod * kSchedulerPeriod;
+      return fitting < kTrackingPeriod ? fitting : fitting / kTrackingPeriod * kTrackingPeriod;
     }
   }
 }
 
-// The room that `ticks` of batches need, if they run twice as fast as planned.
-constexpr std::size_t most_batches(const BatchPlan& plan, std::uint64_t ticks) {
-  return 2 * ticks / plan.batch_ticks + 3;
+// The room that a series needs, if its batches run twice as fast as planned.
+constexpr std::size_t most_batches(const BatchPlan& plan, const SeriesPlan& series) {
+  return 2 * (series.ticks + 2 * series.stretch_ticks) / plan.batch_ticks + 3;
 }
 
-// Runs batches for `ticks`, or until the room from `first` on is full: at least two, unless the first
-// outlasts `ticks` many times over. Returns how many it wrote. `watcher.begin(index)` and `watcher.end()` are
-// called around each one's work.
-template <typename Machine = Hardware, typename Work, typename Watcher>
-std::size_t run_batches(const BatchPlan& plan, std::uint64_t rounds, std::uint64_t ticks, Work& work,
-                        Watcher& watcher, std::span<Batch> room, std::size_t first = 0) {
+// Returns the time at which it ended.
+template <typename Machine>
+std::uint64_t run_gauges(const BatchPlan& plan, Batch& batch) {
+  // The work may have pushed the gauges and their plan out of the caches.
   constexpr std::uint64_t kRehearsal = 32;
+  Machine::check(plan.check_turns / kRehearsal + 1);
+  Machine::chain(plan.chain_turns / kRehearsal + 1);
+  Machine::ticks();
+  const std::uint64_t before_check = Machine::ticks();
+  Machine::check(plan.check_turns);
+  const std::uint64_t before_chain = Machine::ticks();
+  Machine::chain(plan.chain_turns);
+  const std::uint64_t before_empty = Machine::ticks();
+  const std::uint64_t after_empty = Machine::ticks();
+  batch = {before_chain - before_check, before_empty - before_chain, after_empty - before_empty, 0, 0};
+  return after_empty;
+}
+
+// Runs the batches of one stretch, or until the room from `first` on is full: at least two, unless the first
+// outlasts the stretch many times over. Returns how many it wrote. `hooks.begin(index)` and `hooks.end()` are
+// called around each one's work.
+template <typename Machine = Hardware, typename Work, typename Hooks>
+std::size_t run_batches(const BatchPlan& plan, const SeriesPlan& series, Work& work, Hooks& hooks,
+                        std::span<Batch> room, std::size_t first = 0) {
   constexpr std::uint64_t kManyTimes = 32;
   const std::uint64_t began = Machine::ticks();
   std::minstd_rand random(began);
+  std::uint64_t now = began;
+  // A slow batch must not bring the gauges on, or they would choose batches by their length.
+  std::uint64_t shortest = series.stretch_ticks;
   for (std::size_t index = first;; ++index) {
     Batch& batch = room[index];
-    // The work may have pushed the gauges and their plan out of the caches.
-    Machine::check(plan.check_turns / kRehearsal + 1);
-    Machine::chain(plan.chain_turns / kRehearsal + 1);
-    Machine::ticks();
-    const std::uint64_t before_check = Machine::ticks();
-    Machine::check(plan.check_turns);
-    const std::uint64_t before_chain = Machine::ticks();
-    Machine::chain(plan.chain_turns);
-    const std::uint64_t before_empty = Machine::ticks();
-    const std::uint64_t after_empty = Machine::ticks();
-    batch = {before_chain - before_check, before_empty - before_chain, after_empty - before_empty, 0, 0};
-    const std::uint64_t due = index == first + 1 ? kManyTimes * ticks : ticks;
-    if (index + 1 == room.size() || (index > first && after_empty - began >= due)) {
-      return index + 1 - first;
+    const bool full = index + 1 == room.size();
+    if (full || series.gauged_batches == 0 ||
+        now - began + series.gauged_batches * shortest >= series.stretch_ticks) {
+      now = run_gauges<Machine>(plan, batch);
+      const std::uint64_t due = (index == first + 1 ? kManyTimes : 1) * series.stretch_ticks;
+      if (full || (index > first && now - began >= due)) return index + 1 - first;
     }
     // Were the loop's length a multiple of the counter's step, every batch would round the same way.
     Machine::delay(1 + random() % plan.dither_turns);
-    if (rounds == kControl) {
-      const std::uint64_t start = Machine::ticks();
-      Machine::chain(plan.control_turns);
-      batch.work = Machine::ticks() - start;
-      batch.units = 1;
-      continue;
-    }
     const std::uint64_t units = work.units();
-    watcher.begin(index);
+    hooks.begin(index);
     const std::uint64_t start = Machine::ticks();
-    work.run(rounds);
-    batch.work = Machine::ticks() - start;
-    watcher.end();
+    work.run(series.rounds);
+    now = Machine::ticks();
+    hooks.end();
+    batch.work = now - start;
     batch.units = work.units() - units;
+    shortest = std::min(shortest, batch.work);
   }
-}
-
-constexpr std::size_t most_batches(const BatchPlan& plan, const SeriesPlan& series) {
-  return most_batches(
-      plan, series.ticks + series.work_block_ticks + series.control_block_ticks + 2 * series.stretch_ticks);
 }
 
 // Runs stretches of batches for `series.ticks`, and takes the kernel's accounts of each.
-template <typename Machine = Hardware, typename Ledger = Accounts, typename Work, typename Watcher>
-RawSeries run_series(const BatchPlan& plan, const SeriesPlan& series, Work& work, Watcher& watcher) {
+template <typename Machine = Hardware, typename Ledger = Accounts, typename Work, typename Hooks>
+RawSeries run_series(const BatchPlan& plan, const SeriesPlan& series, Work& work, Hooks& hooks) {
   // Filled now, so that no page fault comes between batches.
   RawSeries raw{std::vector<Batch>(most_batches(plan, series)), {}};
   std::size_t used = 0;
-  const auto has_room = [&] { return used + 3 <= raw.batches.size(); };
-  const auto run_block = [&](std::uint64_t rounds, std::uint64_t ticks) {
-    for (const std::uint64_t began = Machine::ticks(); has_room();) {
-      const Ledger accounts;
-      const std::size_t count = run_batches<Machine>(plan, rounds, std::min(ticks, series.stretch_ticks),
-                                                     work, watcher, raw.batches, used);
-      Stretch& stretch = raw.stretches.emplace_back(accounts.close());
-      stretch.batches = count;
-      stretch.is_control = rounds == kControl ? 1 : 0;
-      used += count;
-      if (Machine::ticks() - began >= ticks) break;
-    }
-  };
-  if (series.control_block_ticks == 0) {
-    run_block(series.rounds, std::max(series.ticks, series.stretch_ticks));
-  } else {
-    const std::uint64_t began = Machine::ticks();
-    do {
-      run_block(series.rounds, series.work_block_ticks);
-      run_block(kControl, series.control_block_ticks);
-    } while (has_room() && Machine::ticks() - began + series.work_block_ticks < series.ticks);
-  }
+  const std::uint64_t began = Machine::ticks();
+  std::minstd_rand random(began);
+  do {
+    // Where the gauges come in bursts, they must not fall into step with anything that comes by the clock.
+    SeriesPlan one = series;
+    if (series.gauged_batches != 0) one.stretch_ticks += random() % (series.stretch_ticks / 2 + 1);
+    const Ledger accounts;
+    const std::size_t count = run_batches<Machine>(plan, one, work, hooks, raw.batches, used);
+    raw.stretches.emplace_back(accounts.close()).batches = count;
+    used += count;
+  } while (used + 3 <= raw.batches.size() && Machine::ticks() - began < series.ticks);
   raw.batches.resize(used);
   return raw;
 }

@@ -143,7 +143,7 @@ std::vector<Sample> stop() {
   return {samples.begin(), samples.begin() + std::min(sample_count.load(), samples.size())};
 }
 
-void Watcher::begin(std::size_t batch) { current_batch.store(batch, std::memory_order_relaxed); }
-void Watcher::end() { current_batch.store(kNoBatch, std::memory_order_relaxed); }
+void Hooks::begin(std::size_t batch) { current_batch.store(batch, std::memory_order_relaxed); }
+void Hooks::end() { current_batch.store(kNoBatch, std::memory_order_relaxed); }
 
 }  // namespace instruments::sampler

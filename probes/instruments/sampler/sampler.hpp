@@ -38,7 +38,7 @@ int start(const SamplingPlan& plan);
 std::vector<Sample> stop();
 
 // Samples are kept only between these two calls.
-struct Watcher {
+struct Hooks {
   static void begin(std::size_t batch);
   static void end();
 };

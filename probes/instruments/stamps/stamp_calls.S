@@ -19,4 +19,16 @@ STAMP_FUNCTION gmpbench_stamp_outside, SPAN_OUTSIDE
 STAMP_FUNCTION gmpbench_stamp_touch, SPAN_TOUCH
 STAMP_FUNCTION gmpbench_stamp_idle, SPAN_IDLE
 
+  .p2align 4
+  .globl gmpbench_stamp_zero_check
+  .type gmpbench_stamp_zero_check, %function
+gmpbench_stamp_zero_check:
+  STAMP SPAN_TOUCH
+  .rept ZERO_CHECK_CYCLES
+  ONE_CYCLE
+  .endr
+  STAMP SPAN_NONE
+  ret
+  .size gmpbench_stamp_zero_check, . - gmpbench_stamp_zero_check
+
 .section .note.GNU-stack, "", %progbits

@@ -16,6 +16,11 @@
 #define ADDED_USUAL 0b10001
 #define ADDED_LENGTHENED 0b11111
 
+// To check their zero, a known-answer worker stamps this many dependent adds, so many times after each batch.
+// It books them as SPAN_TOUCH, which it has no other use for.
+#define ZERO_CHECK_CYCLES 20
+#define ZERO_CHECKS 32
+
 // What a stamp can begin. The first comes before a thread's first stamp, and between batches.
 #define SPAN_NONE 0
 #define SPAN_G_TO_G0 1

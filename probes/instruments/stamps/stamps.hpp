@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "probes/instruments/stamps/stamp_layout.hpp"
@@ -13,6 +14,8 @@ void gmpbench_stamp_schedule();
 void gmpbench_stamp_outside();
 void gmpbench_stamp_touch();
 void gmpbench_stamp_idle();
+// Stamps a span of ZERO_CHECK_CYCLES, and begins none.
+void gmpbench_stamp_zero_check();
 }
 
 namespace instruments {
@@ -35,6 +38,9 @@ SpanTotals totals();
 
 // How many threads have been through a switch.
 std::size_t threads_that_switched();
+
+// The hooks add 100 cycles for each bit of their setting.
+constexpr double kAddedCycles = 100 * std::popcount(unsigned{ADDED_LENGTHENED ^ ADDED_USUAL});
 
 // For the known-answer hooks: what the calling thread adds to a span, ADDED_USUAL or ADDED_LENGTHENED.
 void set_added(int span, std::uint64_t turns);

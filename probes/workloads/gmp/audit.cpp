@@ -15,7 +15,7 @@ constexpr std::int64_t kUsualNs = 2'000'000;
 constexpr std::int64_t kPatienceNs = 20'000'000'000;
 constexpr std::int64_t kTimeSliceNs = 10'000'000;
 
-// A few goroutines get a cache line each, so that watching those on two Ps does not make them meet.
+// A few goroutines get a cache line each, so that logging those on two Ps does not make them meet.
 std::uint64_t stride_for(std::uint64_t goroutines) { return goroutines <= 4096 ? 4 : 1; }
 
 }  // namespace
@@ -28,10 +28,10 @@ bool audit_goes_on(std::uint64_t rounds, std::int64_t ns, bool all_had_a_turn) {
   return rounds == 0 || (rounds < kUsualRounds && ns < kUsualNs) || (!all_had_a_turn && ns < kPatienceNs);
 }
 
-TurnWatch::TurnWatch(std::uint64_t goroutines, const Shape& shape)
+TurnLog::TurnLog(std::uint64_t goroutines, const Shape& shape)
     : shape_(shape), stride_(stride_for(goroutines)), seen_((goroutines - shape.bystanders) * stride_) {}
 
-void TurnWatch::note_turn(std::uint64_t number) {
+void TurnLog::note_turn(std::uint64_t number) {
   gmp::G* g = gmp::getg();
   Seen& own = seen_[number * stride_];
   const std::uint32_t here = g->m->p->id + 1;
@@ -49,17 +49,17 @@ void TurnWatch::note_turn(std::uint64_t number) {
   }
 }
 
-std::uint64_t TurnWatch::sum(gmp::Relaxed<std::uint32_t> Seen::*field) const {
+std::uint64_t TurnLog::sum(gmp::Relaxed<std::uint32_t> Seen::*field) const {
   std::uint64_t total = 0;
   for (const Seen& one : seen_) total += one.*field;
   return total;
 }
 
-void TurnWatch::forget_parks() { forgotten_parks_ = sum(&Seen::parks); }
+void TurnLog::forget_parks() { forgotten_parks_ = sum(&Seen::parks); }
 
-std::uint64_t TurnWatch::moves() const { return sum(&Seen::moves); }
+std::uint64_t TurnLog::moves() const { return sum(&Seen::moves); }
 
-std::uint64_t TurnWatch::fewest_turns() const {
+std::uint64_t TurnLog::fewest_turns() const {
   std::uint32_t fewest = UINT32_MAX;
   for (std::size_t index = 0; index < seen_.size(); index += stride_) {
     fewest = std::min<std::uint32_t>(fewest, seen_[index].turns);
@@ -67,7 +67,7 @@ std::uint64_t TurnWatch::fewest_turns() const {
   return fewest;
 }
 
-void TurnWatch::judge(std::uint64_t rounds, std::int64_t ns, bool exact) const {
+void TurnLog::judge(std::uint64_t rounds, std::int64_t ns, bool exact) const {
   // A preemption takes a park or two away, or puts them elsewhere.
   const std::uint64_t slack = 3 * (2 + ns / kTimeSliceNs);
   expect(stray_parks_ <= slack, "goroutines parked only where they should: " + std::to_string(stray_parks_) +

@@ -1,4 +1,4 @@
-// Watches turns, outside any timing, to see that a scenario does what it names. The Go worker's audit.go has
+// Logs turns, outside any timing, to see that a scenario does what it names. The Go worker's audit.go has
 // the same rules.
 #pragma once
 
@@ -42,9 +42,9 @@ constexpr Shape kNeverParks{0, 0};
 // Whether an audit needs another round. Beside other threads or the clock, a turn can be long in coming.
 bool audit_goes_on(std::uint64_t rounds, std::int64_t ns, bool all_had_a_turn);
 
-class TurnWatch {
+class TurnLog {
  public:
-  TurnWatch(std::uint64_t goroutines, const Shape& shape);
+  TurnLog(std::uint64_t goroutines, const Shape& shape);
 
   // Called by that goroutine.
   void note_turn(std::uint64_t number);

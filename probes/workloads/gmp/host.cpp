@@ -7,7 +7,7 @@ namespace workloads {
 constexpr std::int64_t kLotNs = 200'000;
 
 GmpWorkload::GmpWorkload(const Sizes& sizes) : sizes_(sizes), memory_(sizes.goroutines * sizes.working_set) {
-  stop_watch();
+  stop_turn_log();
 }
 
 void GmpWorkload::host(const Environment& environment, const Driver& driver) {
@@ -33,31 +33,31 @@ void GmpWorkload::host(const Environment& environment, const Driver& driver) {
 [[gnu::noinline]] void GmpWorkload::attend(std::uint64_t number) {
   gmp::stack_check();
   if (const std::size_t size = sizes_.working_set; size != 0) gmp_touch(&memory_[number * size], size);
-  if (TurnWatch* watch = watch_; watch != nullptr) watch->note_turn(number);
+  if (TurnLog* log = turn_log_; log != nullptr) log->note_turn(number);
 }
 
-TurnWatch& GmpWorkload::start_watch() {
-  watch_ = &watches_.emplace_back(goroutines(), shape().value_or(Shape()));
+TurnLog& GmpWorkload::start_turn_log() {
+  turn_log_ = &turn_logs_.emplace_back(goroutines(), shape().value_or(Shape()));
   attentive_ = true;
-  return *watch_;
+  return *turn_log_;
 }
 
-void GmpWorkload::stop_watch() {
+void GmpWorkload::stop_turn_log() {
   attentive_ = sizes_.working_set != 0;
-  watch_ = nullptr;
+  turn_log_ = nullptr;
 }
 
 // Comes last, so that it sees whatever state the timed rounds have drifted into.
 void GmpWorkload::audit(const Shape& shape) {
   const std::int64_t start = gmp::nanotime();
-  TurnWatch& watch = start_watch();
-  run(1);  // each goroutine's first turn reports a park from before the watch
-  watch.forget_parks();
+  TurnLog& log = start_turn_log();
+  run(1);  // each goroutine's first turn reports a park from before the turn log
+  log.forget_parks();
   std::uint64_t rounds = 0;
   const bool exact = procs() == 1 && shape.parks_a_round;
-  for (; audit_goes_on(rounds, gmp::nanotime() - start, exact || watch.fewest_turns() > 0); ++rounds) run(1);
-  stop_watch();
-  watch.judge(rounds, gmp::nanotime() - start, exact);
+  for (; audit_goes_on(rounds, gmp::nanotime() - start, exact || log.fewest_turns() > 0); ++rounds) run(1);
+  stop_turn_log();
+  log.judge(rounds, gmp::nanotime() - start, exact);
 }
 
 Observation GmpWorkload::observe(std::chrono::nanoseconds duration) {
@@ -75,16 +75,16 @@ Observation GmpWorkload::observe(std::chrono::nanoseconds duration) {
     finish();
   };
   latencies_.reserve(goroutines());
-  const TurnWatch* watch = procs() > 1 && shape() ? &start_watch() : nullptr;
+  const TurnLog* log = procs() > 1 && shape() ? &start_turn_log() : nullptr;
   run_for(kWarmUp);
   const std::uint64_t switches = units();
-  const std::uint64_t moves = watch != nullptr ? watch->moves() : 0;
+  const std::uint64_t moves = log != nullptr ? log->moves() : 0;
   latencies_.start();
   run_for(duration);
   Observation seen{units() - switches, {}, {}};
-  if (watch != nullptr) seen.moves = watch->moves() - moves;
+  if (log != nullptr) seen.moves = log->moves() - moves;
   seen.latencies_ns = latencies_.stop();
-  stop_watch();
+  stop_turn_log();
   return seen;
 }
 

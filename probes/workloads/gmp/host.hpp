@@ -45,7 +45,7 @@ class GmpWorkload : public Workload {
   // Calls expect() on what all the rounds should have brought about.
   virtual void check() {}
 
-  // Each goroutine calls this once in its cycle. It is one test, unless there is a working set or a watch.
+  // Each goroutine calls this once in its cycle. It is one test, unless there is a working set or a turn log.
   [[gnu::always_inline]] void turn(std::uint64_t number) {
     if (attentive_) [[unlikely]]
       attend(number);
@@ -75,8 +75,8 @@ class GmpWorkload : public Workload {
 
  private:
   void attend(std::uint64_t number);
-  TurnWatch& start_watch();
-  void stop_watch();
+  TurnLog& start_turn_log();
+  void stop_turn_log();
   void audit(const Shape& shape);
 
   static inline gmp::Relaxed<bool> attentive_;  // at a fixed address, as Go's is
@@ -86,8 +86,8 @@ class GmpWorkload : public Workload {
   std::atomic<std::uint64_t> arrivals_{0};
   gmp::Chan<bool> gate_;
   std::vector<std::byte> memory_;
-  std::deque<TurnWatch> watches_;  // kept, since a goroutine on another P may still be in an old one
-  std::atomic<TurnWatch*> watch_{nullptr};
+  std::deque<TurnLog> turn_logs_;  // kept, since a goroutine on another P may still be in an old one
+  std::atomic<TurnLog*> turn_log_{nullptr};
   LatencyLog latencies_;
 };
 

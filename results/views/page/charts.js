@@ -1,5 +1,6 @@
 // Draws the page's charts. A point is one workload on one variant (a CPU, runtime or label); its figures are
-// point[metric][phase] = [value, low, high]. Users' text only ever goes into textContent or onto a canvas.
+// point[metric][phase] = [value, low, high], and point.in_loop[metric][phase] is a phase's share of the total.
+// Users' text only ever goes into textContent or onto a canvas.
 'use strict';
 
 const {phases, points} = JSON.parse(document.getElementById('points').textContent);
@@ -137,7 +138,7 @@ function capped(parent, items, most, noun) {
 
 function drawPhases(parent, measured) {
   const everything = 'All scenarios, as shares';
-  const isSplit = point => Object.keys(phases).some(phase => point[choice.metric][phase]);
+  const isSplit = point => Object.keys(phases).some(phase => point.in_loop[choice.metric][phase]);
   const workloads = groupBy(measured, point => workload(point));
   const options = [...workloads.keys()];
   if (workloads.size > 1 && measured.some(isSplit)) options.unshift(everything);
@@ -148,7 +149,9 @@ function drawPhases(parent, measured) {
   }
   const asShares = choice.workload === everything;
 
-  element(parent, 'h2', {textContent: 'Where the time goes'});
+  const parts = point => (asShares ? point.in_loop : point)[choice.metric];
+
+  element(parent, 'h2', {textContent: asShares ? 'Where the time goes' : 'The phases of a switch'});
   menu(parent, 'workload', options);
   const shown = capped(parent, asShares ? [...workloads.values()].flat().filter(isSplit) : workloads.get(choice.workload), mostBars, 'bars');
   const unit = units(shown);
@@ -156,17 +159,20 @@ function drawPhases(parent, measured) {
     asShares ? workload(point) + (variants.length > 1 ? `, ${point.variant}` : '') : point.variant + unit.note(point));
   const datum = (point, y, name, figure) => ({
     y, x: figure ? figure[0] * (asShares ? 100 / total(point)[0] : 1) : 0,
-    title: labels[y], text: figure ? `${name}: ${figureText(figure, point)}` : '',
+    title: labels[y],
+    text: !figure ? '' : asShares ? `${name}: ${number(100 * figure[0] / total(point)[0])}% of the running loop` : `${name}: ${figureText(figure, point)}`,
   });
   const datasets = Object.entries(phases).map(([phase, label], at) => ({
-    label, backgroundColor: palette()[at], data: shown.map((point, y) => datum(point, y, label, point[choice.metric][phase])),
+    label, backgroundColor: palette()[at], data: shown.map((point, y) => datum(point, y, label, parts(point)[phase])),
   }));
-  // What no phase accounts for: all of it, for a runtime that has no phases.
-  datasets.push({label: 'not split', backgroundColor: palette().at(-1), data: shown.map((point, y) => {
-    const rest = total(point)[0] - Object.keys(phases).reduce((sum, phase) => sum + (point[choice.metric][phase]?.[0] ?? 0), 0);
-    return datum(point, y, 'not split', rest > total(point)[0] / 200 ? [rest, null, null] : null);
-  })});
-  const drawn = datasets.filter(dataset => dataset.data.some(({x}) => x > 0));
+  // The total less the phases: all of it for a runtime that has none, and negative where the CPU overlaps them.
+  for (const [label, sign, colour] of [['not split', 1, palette().at(-1)], ['overlap', -1, css('--rule')]]) {
+    datasets.push({label, backgroundColor: colour, data: shown.map((point, y) => {
+      const rest = total(point)[0] - Object.keys(phases).reduce((sum, phase) => sum + (parts(point)[phase]?.[0] ?? 0), 0);
+      return datum(point, y, label, sign * rest > total(point)[0] / 200 ? [rest, null, null] : null);
+    })});
+  }
+  const drawn = datasets.filter(dataset => dataset.data.some(({x}) => x !== 0));
   if (!asShares) drawn.push({label: '', data: shown.map((point, y) => ({y, x: 0, interval: total(point).slice(1)}))});
   const title = asShares ? `% of the ${choice.metric}` : `${choice.workload}: ${unit.title}`;
   plot(parent, title, (narrow.matches ? 125 : 95) + shown.length * (asShares && !narrow.matches ? 24 : 36), 'bar', {labels, datasets: drawn}, {
@@ -261,7 +267,7 @@ function draw() {
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 
   const measured = points.filter(has(choice.metric));
-  const remarks = ['Whiskers are 95% intervals.'];
+  const remarks = ['Whiskers are 95% intervals of the totals.'];
   const disturbed = measured.filter(point => point.status === 'disturbed').length;
   if (disturbed > 0) remarks.push(`${disturbed} of ${measured.length} measurements were disturbed.`);
   if (measured.length < points.length) remarks.push(`${points.length - measured.length} of ${points.length} measurements have no ${choice.metric}.`);

@@ -58,12 +58,24 @@ Json json_point(const std::string& variant, const Cohort& cohort) {
              {"status", name_of(total != nullptr ? total->reading.status() : Status::ok)},
              {"caveat", caveat_of(row)},
              {"distribution", json_distribution(cohort)}};
-  for (const Metric& metric : {metrics::ns, metrics::cycles, metrics::instructions}) {
-    Json& figures = point[std::string(metric.name)] = Json::object();
+  // A phase leads with the figure that the table gives it.
+  for (const auto& [metric, alone] : {std::pair(metrics::ns, metrics::alone_ns),
+                                      {metrics::cycles, metrics::alone_cycles},
+                                      {metrics::instructions, metrics::instructions}}) {
+    Json figures = Json::object();
+    Json shares = Json::object();
     for (const PhaseInfo& phase : std::span(kPhases).first(kTotal + 1)) {
-      const Pooled figure = cohort.pooled(phase.name, metric.name);
-      if (figure.measured()) figures[std::string(phase.name)] = json_figure(figure);
+      const std::string name(phase.name);
+      const Pooled share = cohort.pooled(name, metric.name);
+      if (share.measured()) shares[name] = json_figure(share);
+      if (const Pooled figure = cohort.pooled(name, alone.name); figure.measured()) {
+        figures[name] = json_figure(figure);
+      } else if (share.measured() && !phase.too_short_to_sample) {
+        figures[name] = shares[name];
+      }
     }
+    point[std::string(metric.name)] = std::move(figures);
+    point["in_loop"][std::string(metric.name)] = std::move(shares);
   }
   return point;
 }

@@ -25,7 +25,14 @@ struct StampedWork {
     batches[index].lengthened = known_answer ? static_cast<int>(index % (SPAN_OUTSIDE + 1)) : SPAN_NONE;
     stamp(SPAN_OUTSIDE);
   }
-  void end() { stamp(SPAN_NONE); }
+  void end() {
+    stamp(SPAN_NONE);
+    for (int check = 0; known_answer && check < ZERO_CHECKS; ++check) {
+      stamp(SPAN_TOUCH);
+      Simulated::pass((ZERO_CHECK_CYCLES + zero_error) * Simulated::world.cycle);
+      stamp(SPAN_NONE);
+    }
+  }
   void run(std::uint64_t rounds) {
     const int lengthened = batches[batch].lengthened;
     for (done += rounds; rounds > 0; --rounds) {
@@ -35,7 +42,7 @@ struct StampedWork {
                                      {SPAN_G0_TO_G, 0},
                                      {SPAN_OUTSIDE, period_ns - 130 - phase_ns}}) {
         stamp(span);
-        const double added = span == lengthened ? gain * policy::kAddedCycles : 0;
+        const double added = span == lengthened ? gain * instruments::stamps::kAddedCycles : 0;
         const double leaked = span == SPAN_OUTSIDE && lengthened == SPAN_G0_TO_G ? leak : 0;
         Simulated::pass(ns + (added + leaked) * Simulated::world.cycle);
       }
@@ -48,6 +55,7 @@ struct StampedWork {
   bool known_answer = false;
   double gain = 1;
   double leak = 0;  // cycles
+  double zero_error = 0;
   std::vector<StampedWorker::Batch> batches{};
   std::size_t batch = 0;
   std::uint64_t last = 0;
@@ -76,7 +84,8 @@ std::optional<KnownAnswers> answers_of(double gain, double leak, int workers = 5
 
 KnownAnswers right_answers() {
   KnownAnswers::Moves moves{};
-  for (int phase = 0; phase < KnownAnswers::kPhases; ++phase) moves[phase][phase] = policy::kAddedCycles;
+  for (int phase = 0; phase < KnownAnswers::kPhases; ++phase)
+    moves[phase][phase] = instruments::stamps::kAddedCycles;
   return KnownAnswers(moves);
 }
 
@@ -104,6 +113,17 @@ TEST(Alone, HasTheCrossTalkInItsIntervalAndIsNotOkUnchecked) {
   EXPECT_EQ(outside.status(), Status::ok);
   EXPECT_EQ(reading(std::nullopt, kSchedule).status(), Status::disturbed);
   EXPECT_EQ(reading(leaky, kG0ToG).status(), Status::unresolved);  // it takes no time
+}
+
+TEST(Alone, HasTheErrorOfTheStampsZeroInItsInterval) {
+  const instruments::Clock clock = Simulated::start({.step = 1});
+  const auto answers =
+      KnownAnswers::of(workers_of(clock, {.known_answer = true, .zero_error = -4}, 5), {clock, {}});
+  EXPECT_NEAR(answers.value().zero_error().value_or(0), -4, 0.2);
+  const Reading reading =
+      alone_reading(workers_of(clock, {}, 4), {clock, {}}, answers, kGToG0, metrics::alone_cycles);
+  EXPECT_NEAR(reading.value().value_or(0), 20, 0.5);
+  EXPECT_NEAR(reading.high().value_or(0), 24, 1);
 }
 
 // The last four loops last a whole number of steps, so that only the batches' random starts save them.

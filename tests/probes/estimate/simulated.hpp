@@ -20,6 +20,13 @@ struct World {
   std::function<bool(double)> hog = [](double) { return false; };
 };
 
+// Work that a process does by the clock.
+struct Background {
+  double spell_ns = 0;
+  double period_ns = 1e18;
+  bool by_timer = false;  // it waits for the next switch, where a thread would break in at once
+};
+
 struct Simulated {
   static constexpr double kReadNs = 20;
   static constexpr double kFloor = 0.125;
@@ -27,17 +34,31 @@ struct Simulated {
   static inline World world;
   static inline double now = 0;
   static inline double next_tick = 0;
-  static inline double taken = 0;  // by the hog
+  static inline double taken = 0;       // by the hog
+  static inline Background background;  // of the process that is alive
+  static inline double next_spell = 0;
 
   static instruments::Clock start(const World& new_world) {
     world = new_world;
     now = taken = 0;
     next_tick = world.tick_period;
+    start_process({});
     return {1e9, world.step, kReadNs, world.cycle, world.cycle * kFloor};
   }
 
+  static void start_process(const Background& its) {
+    background = its;
+    next_spell = now + its.period_ns;
+  }
+
+  static double spell_if_due() {
+    if (now < next_spell) return 0;
+    next_spell += background.period_ns;
+    return background.spell_ns;
+  }
+
   static void pass(double ns) {
-    for (now += ns; now >= next_tick;) {
+    for (now += ns + (background.by_timer ? 0 : spell_if_due()); now >= next_tick;) {
       now += world.tick_cost;
       next_tick += world.tick_period;
       if (world.hog(now)) {
@@ -68,11 +89,24 @@ struct Simulated {
     double taken_before = taken;
   };
 
-  template <typename Work, typename Watcher>
+  static instruments::RawSeries control(const instruments::Clock& clock, double long_ns) {
+    start_process({});
+    instruments::Control<Simulated> adds;
+    instruments::NoHooks none;
+    auto raw = instruments::run_series<Simulated, Ledger>(batch_plan(clock, {}),
+                                                          control_plan(clock, {}, long_ns), adds, none);
+    for (instruments::Stretch& stretch : raw.stretches) stretch.is_control = 1;
+    return raw;
+  }
+
+  template <typename Work, typename Hooks>
   static Series series(const instruments::Clock& clock, const instruments::SeriesPlan& series, Work& work,
-                       Watcher& watcher) {
+                       Hooks& hooks, const instruments::RawSeries& control = {}) {
     const instruments::BatchPlan plan = batch_plan(clock, {});
-    return {instruments::run_series<Simulated, Ledger>(plan, series, work, watcher), plan, clock, 1};
+    instruments::RawSeries raw = instruments::run_series<Simulated, Ledger>(plan, series, work, hooks);
+    std::ranges::copy(control.batches, std::back_inserter(raw.batches));
+    std::ranges::copy(control.stretches, std::back_inserter(raw.stretches));
+    return {raw, plan, clock, 1};
   }
 };
 
@@ -84,6 +118,7 @@ struct SimulatedWork {
     for (; rounds > 0; --rounds) {
       Simulated::pass(kCycles * layout * Simulated::world.cycle * Simulated::world.sibling(Simulated::now));
       if (++done % stall_every == 0) Simulated::pass(stall_ns);
+      if (background.by_timer) Simulated::pass(Simulated::spell_if_due());
     }
   }
   [[nodiscard]] std::uint64_t units() const { return done; }
@@ -94,6 +129,7 @@ struct SimulatedWork {
   std::uint64_t stall_every = 1;
   double stall_ns = 0;
   double layout = 1;  // what this process's addresses do to it
+  Background background = {};
   std::uint64_t done = 0;
 };
 
@@ -106,13 +142,16 @@ struct SimulatedJob {
     for (Turn turn{}; (turn = next_turn(budget, spent, false, standing)) != Turn::stop;) {
       const double began = Simulated::now;
       SimulatedWork work = work_of(timings.timed.size());
+      const double ns = turn == Turn::time_long ? long_length(budget, spent).count() : 0;
+      instruments::RawSeries control;
+      if (ns > 0) control = Simulated::control(timings.clock, 2 * ns);  // both halves at once
+      Simulated::start_process(work.background);
       work.run(policy::kWarmUpNs / (SimulatedWork::kCycles * world.cycle));
-      const double ns = turn == Turn::watch ? watch_length(budget, spent).count() : 0;
-      instruments::NoWatcher watcher;
+      instruments::NoHooks hooks;
       const Series series =
-          Simulated::series(timings.clock, series_plan(timings.clock, {}, 152, ns), work, watcher);
+          Simulated::series(timings.clock, series_plan(timings.clock, {}, 152, ns), work, hooks, control);
       floor.add(series.checks());
-      timings.timed.push_back({series, 0, turn == Turn::watch});
+      timings.timed.push_back({series, 0, turn == Turn::time_long});
       spent.add(turn, std::chrono::nanoseconds(std::llround(Simulated::now - began)));
     }
     cycles = standing().total.reading(metrics::cycles);

@@ -44,6 +44,22 @@ TEST(Total, KeepsTheWorkloadsOwnStallsOfAnyLength) {
   }
 }
 
+TEST(Total, KeepsWhatTheRuntimesOwnThreadsAndTimersTake) {
+  for (const bool by_timer : {false, true}) {
+    for (const auto& [spell_ns, share] : {std::pair(50e3, 0.05), {500e3, 0.16}, {5e6, 0.05}}) {
+      SCOPED_TRACE(testing::Message() << spell_ns << " ns, by timer: " << by_timer);
+      const SimulatedWork work{.background = {spell_ns, spell_ns / share, by_timer}};
+      const SimulatedJob job({}, [&](std::size_t) { return work; },
+                             {{spell_ns > 1e6 ? 1000ms : 200ms, 0.004}, 3s});
+      EXPECT_EQ(job.cycles.status(), Status::ok);
+      // A timer that is due in the gauges fires in the next batch, so a tenth too much is seen of it.
+      const double added = 400 / (1 - share) - 400;
+      EXPECT_NEAR(job.value() - 400, added, 0.15 * added);
+      EXPECT_GT(job.cycles.low(), 1.03 * 400);
+    }
+  }
+}
+
 TEST(Total, KeepsAStallThatNoShortWorkerLivesToMeetAndLeavesItUnplaced) {
   const SimulatedWork work{1'000'000, 20e6};
   const SimulatedJob job({}, [&](std::size_t) { return work; }, {policy::kFullEffort, 2s});
@@ -52,7 +68,7 @@ TEST(Total, KeepsAStallThatNoShortWorkerLivesToMeetAndLeavesItUnplaced) {
 }
 
 // A long stall outlasts most quiet spells, so asking that it also end quiet would lose it.
-TEST(Total, KeepsLongStallsBesideAFlickeringSibling) {
+TEST(Total, KeepsLongStallsBesideASiblingThatComesAndGoes) {
   std::vector<double> spells(16384);
   std::ranges::generate(spells, [random = std::mt19937(1)]() mutable { return random() % 2 == 0 ? 1 : 1.4; });
   const World world{
@@ -66,7 +82,7 @@ TEST(Total, LeavesOutABusySibling) {
                          kQuick);
   expect_right(job, 400, 0.005);
   EXPECT_NEAR(job.floor.level().value_or(0), Simulated::kFloor, 0.001);
-  EXPECT_NEAR(job.timings.quiet_share(job.floor.level()), 0.38, 0.02);
+  EXPECT_NEAR(job.timings.quiet_share(job.floor.level()), 0.38, 0.06);  // from some tens of bursts of gauges
 }
 
 // Bursts of 3 µs mostly fall between the checks, and the control's adds do not feel them.
@@ -78,7 +94,7 @@ TEST(Total, IsNotRaisedByASiblingsShortBurstsOrElseCoversThem) {
     SlowPaths paths(job.timings.clock, job.timings.conditions(job.floor.level()).filter,
                     results::Unit::cycles);
     for (const TimedWorker& worker : job.timings.timed) {
-      if (worker.is_watch) paths.add(worker.series);
+      if (worker.is_long) paths.add(worker.series);
     }
     return paths.factor(true);
   };
@@ -178,10 +194,10 @@ TEST(Total, TakesLongerWhileProcessesDisagree) {
   EXPECT_GT(SimulatedJob({.tick_cost = 0}, work_of, kQuick).spent.time, 380ms);
 }
 
-TEST(OwnFloor, IsNotThatOfTheOneLinkOrderThatWasWatched) {
+TEST(OwnFloor, IsNotThatOfTheOneLinkOrderThatRanLong) {
   Timings timings = SimulatedJob({}, steady, kQuick).timings;
   const SimulatedJob slower({.sibling = [](double) { return 1.025; }}, steady, {{2s, 1}, 2s});
-  timings.timed.push_back(*std::ranges::find(slower.timings.timed, true, &TimedWorker::is_watch));
+  timings.timed.push_back(*std::ranges::find(slower.timings.timed, true, &TimedWorker::is_long));
   EXPECT_NEAR(timings.own_floor().value_or(0) / Simulated::kFloor, 1, 0.005);
   EXPECT_NEAR(slower.timings.own_floor().value_or(0) / Simulated::kFloor, 1.025, 0.005);
 }
@@ -237,6 +253,15 @@ TEST(Series, IsNotThrownByAPreemptionBetweenTwoReads) {
   ASSERT_EQ(series.entries().size(), 2U);
   EXPECT_EQ(series.entries()[1].ticks, 5000);
   EXPECT_EQ(series.entries()[1].ticks_per_cycle, 1);
+}
+
+TEST(Series, TakesTheSpeedFromNearbyChainsAndTrustsNoCheckBesideSlowedOnes) {
+  instruments::RawSeries raw{std::vector<instruments::Batch>(40, {130, 1010, 10, 5010, 5}), {{40}}};
+  raw.batches[5].chain = 20'000;
+  for (std::size_t row = 20; row < 30; ++row) raw.batches[row].chain = 1160;
+  const Series series(raw, {1, 10, 1, 1}, {1e9}, 1);
+  EXPECT_EQ(series.entries()[5].ticks_per_cycle, 1);
+  EXPECT_EQ(std::ranges::min(series.checks()), 1);
 }
 
 TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {

@@ -71,9 +71,10 @@ TEST(Batches, ASlowFirstRoundDoesNotShortenThem) {
 
 TEST(Batches, HoldTheWorkAndOneReadAndEndWithAGauge) {
   FakeWork work;
-  NoWatcher watcher;
+  NoHooks hooks;
   std::vector<Batch> batches(100);
-  batches.resize(run_batches<FakeMachine>(kPlan, 128, 150'000, work, watcher, batches));
+  batches.resize(
+      run_batches<FakeMachine>(kPlan, {.rounds = 128, .stretch_ticks = 150'000}, work, hooks, batches));
   ASSERT_EQ(batches.size(), 11U);
   for (const Batch& batch : batches) {
     const bool last = &batch == &batches.back();
@@ -85,12 +86,25 @@ TEST(Batches, HoldTheWorkAndOneReadAndEndWithAGauge) {
   }
 }
 
+TEST(Batches, OfALongWorkerAreGaugedOnlyAtTheStartAndTowardsTheEnd) {
+  FakeWork work;
+  NoHooks hooks;
+  std::vector<Batch> batches(100);
+  const SeriesPlan series{.rounds = 100, .stretch_ticks = 100'000, .gauged_batches = 3};
+  batches.resize(run_batches<FakeMachine>(kPlan, series, work, hooks, batches));
+  std::string gauged;
+  for (const Batch& batch : batches) gauged += batch.chain != 0 ? 'G' : '-';
+  EXPECT_EQ(gauged, "G------GGG");
+}
+
 TEST(Batches, AreAtLeastTwoUnlessTheFirstIsVeryLong) {
   FakeWork work;
-  NoWatcher watcher;
+  NoHooks hooks;
   std::vector<Batch> room(100);
-  EXPECT_EQ(run_batches<FakeMachine>(kPlan, 1000, 10'000, work, watcher, room), 3U);
-  EXPECT_EQ(run_batches<FakeMachine>(kPlan, 10'000, 10'000, work, watcher, room), 2U);
+  EXPECT_EQ(run_batches<FakeMachine>(kPlan, {.rounds = 1000, .stretch_ticks = 10'000}, work, hooks, room),
+            3U);
+  EXPECT_EQ(run_batches<FakeMachine>(kPlan, {.rounds = 10'000, .stretch_ticks = 10'000}, work, hooks, room),
+            2U);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Both macros clobber rax, rcx, rdx and the flags.
+// The macros clobber rax, rcx, rdx and the flags.
 
 // All the bookkeeping lies between the read and the closing fence, so every span holds the same amount of it.
 .macro STAMP span
@@ -22,6 +22,10 @@
   lfence
 .endm
 
+.macro ONE_CYCLE
+  add %rdx, %rax
+.endm
+
 // One turn for each bit of the span's `added`, with 100 dependent cycles for a 1. A turn takes the same number of
 // branches either way, so the predictors' history is as long whatever is added. The fence keeps the phase's own work
 // from hiding in the cycles.
@@ -34,7 +38,7 @@
   jmp .Lnext\@
 .Ladd\@:
   .rept 100
-  add %rdx, %rax
+  ONE_CYCLE
   .endr
 .Lnext\@:
   test %rcx, %rcx

@@ -1,4 +1,4 @@
-// Both macros clobber x9 to x15 and the flags.
+// The macros clobber x9 to x15 and the flags.
 
 .macro STAMPS_ADDRESS register
   mrs \register, tpidr_el0
@@ -29,6 +29,10 @@
   isb
 .endm
 
+.macro ONE_CYCLE
+  add x12, x12, x10
+.endm
+
 // One turn for each bit of the span's `added`, with 100 dependent cycles for a 1. A turn takes the same number of
 // branches either way, so the predictors' history is as long whatever is added. The fence keeps the phase's own work
 // from hiding in the cycles.
@@ -41,7 +45,7 @@
   b .Lnext\@
 .Ladd\@:
   .rept 100
-  add x12, x12, x10
+  ONE_CYCLE
   .endr
 .Lnext\@:
   lsr x11, x11, #1

@@ -11,12 +11,12 @@ import (
 	"unsafe"
 )
 
-type stretch struct{ batches, isControl, wallNs, cpuNs, idleNs, slept, sleeps uint64 }
+type stretch struct{ batches, wallNs, cpuNs, idleNs, slept, sleeps uint64 }
 
 const stretchColumns = "batches is_control wall_ns cpu_ns idle_ns slept sleeps"
 
 func (s stretch) row() []uint64 {
-	return []uint64{s.batches, s.isControl, s.wallNs, s.cpuNs, s.idleNs, s.slept, s.sleeps}
+	return []uint64{s.batches, 0, s.wallNs, s.cpuNs, s.idleNs, s.slept, s.sleeps}
 }
 
 var fileBuffer [1 << 17]byte // for the CPUs' lines of /proc/stat, on the largest machines

@@ -36,27 +36,28 @@ type shape struct {
 	setGoingByFirst bool
 	bystanders      uint64
 	firstStaysBusy  bool
+	collects        bool
 }
 
 type seen struct{ turns, moves, p uint32 }
 
-type turnWatch struct {
+type turnLog struct {
 	shape
 	stride uint64
 	seen   []seen
 }
 
-func startWatch(s sizes, expected shape) *turnWatch {
-	watch := &turnWatch{shape: expected, stride: 1}
+func startTurnLog(s sizes, expected shape) *turnLog {
+	log := &turnLog{shape: expected, stride: 1}
 	if s.goroutines <= 4096 {
-		watch.stride = 6
+		log.stride = 6
 	}
-	watch.seen = make([]seen, (s.goroutines-expected.bystanders)*watch.stride)
-	setWatch(watch)
-	return watch
+	log.seen = make([]seen, (s.goroutines-expected.bystanders)*log.stride)
+	setTurnLog(log)
+	return log
 }
 
-func (w *turnWatch) noteTurn(number uint64) {
+func (w *turnLog) noteTurn(number uint64) {
 	here := uint32(procPin()) + 1
 	procUnpin()
 	own := &w.seen[number*w.stride]
@@ -71,14 +72,14 @@ func (w *turnWatch) noteTurn(number uint64) {
 	own.p = here
 }
 
-func (w *turnWatch) moves() (moves uint64) {
+func (w *turnLog) moves() (moves uint64) {
 	for index := range w.seen {
 		moves += uint64(atomic.LoadUint32(&w.seen[index].moves))
 	}
 	return moves
 }
 
-func (w *turnWatch) fewestTurns() uint64 {
+func (w *turnLog) fewestTurns() uint64 {
 	fewest := ^uint32(0)
 	for index := uint64(0); index < uint64(len(w.seen)); index += w.stride {
 		if turns := atomic.LoadUint32(&w.seen[index].turns); turns < fewest {
@@ -115,18 +116,18 @@ func goroutinesWaitingIn(place string, s sizes) uint64 {
 func audit(s sizes, c cycle) error {
 	const usualRounds, usualNs, patienceNs, timeSliceNs = 64, 2e6, 20e9, 10e6
 	text := func(number uint64) string { return strconv.FormatUint(number, 10) }
-	watch := startWatch(s, c.shape)
+	log := startTurnLog(s, c.shape)
 	runtime.SetBlockProfileRate(1)
 	c.repeat(1) // the profile misses a park that began before it
 	before, _, _ := countParks(c.shape.parks)
 	exact := s.procs == 1 && !c.shape.uncounted
 	rounds, start, ns := uint64(0), nanotime(), int64(0)
-	for rounds == 0 || (rounds < usualRounds && ns < usualNs) || (!exact && watch.fewestTurns() == 0 && ns < patienceNs) {
+	for rounds == 0 || (rounds < usualRounds && ns < usualNs) || (!exact && log.fewestTurns() == 0 && ns < patienceNs) {
 		c.repeat(1)
 		rounds, ns = rounds+1, nanotime()-start
 	}
 	runtime.SetBlockProfileRate(0)
-	setWatch(nil)
+	setTurnLog(nil)
 
 	parks, stray, strayPlace := countParks(c.shape.parks)
 	parks -= before
@@ -135,12 +136,12 @@ func audit(s sizes, c cycle) error {
 	runtime.ReadMemStats(&collections)
 	for _, err := range []error{
 		expect(stray <= slack, "goroutines parked only where they should: "+text(stray)+" parks were in "+strayPlace),
-		expect(watch.fewestTurns() > 0 && (!exact || watch.fewestTurns() > rounds/4), "every goroutine took its turn"),
+		expect(log.fewestTurns() > 0 && (!exact || log.fewestTurns() > rounds/4), "every goroutine took its turn"),
 		expect(!exact || (parks <= due+due/50+slack && due <= parks+due/50+slack),
 			text(rounds)+" rounds had "+text(due)+" parks: they had "+text(parks)),
 		expect(c.shape.waitingIn == "" || s.procs > 1 || goroutinesWaitingIn(c.shape.waitingIn, s)+2 >= s.goroutines,
 			"goroutines were in "+c.shape.waitingIn),
-		expect(collections.NumGC == 0, "the collector never ran"),
+		expect(c.shape.collects || collections.NumGC == 0, "the collector never ran"),
 	} {
 		if err != nil {
 			return err

@@ -9,12 +9,9 @@ func chain(turns uint64)
 func check(turns uint64)
 func delay(turns uint64)
 
-type plan struct{ batchTicks, chainTurns, checkTurns, ditherTurns, controlTurns uint64 }
+type plan struct{ batchTicks, chainTurns, checkTurns, ditherTurns uint64 }
 
-type seriesPlan struct{ rounds, warmUpTicks, ticks, stretchTicks, workBlockTicks, controlBlockTicks uint64 }
-
-// In place of a number of rounds.
-const control = 0
+type seriesPlan struct{ rounds, warmUpTicks, ticks, stretchTicks, gaugedBatches uint64 }
 
 type batch struct{ check, chain, empty, work, units uint64 }
 
@@ -23,17 +20,16 @@ type rawSeries struct {
 	stretches []stretch
 }
 
-// A watcher's functions are called around each batch's work.
-type watcher struct {
+// These are called around each batch's work.
+type hooks struct {
 	begin func(index int)
 	end   func()
 }
 
 // plans reads both plans, and finds the rounds of a batch unless they are given.
 func plans(w workload) (plan, seriesPlan) {
-	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns"), number("control_turns")}
-	s := seriesPlan{number("rounds"), number("warm_up_ticks"), number("ticks"), number("stretch_ticks"),
-		number("work_block_ticks"), number("control_block_ticks")}
+	p := plan{number("batch_ticks"), number("chain_turns"), number("check_turns"), number("dither_turns")}
+	s := seriesPlan{number("rounds"), number("warm_up_ticks"), number("ticks"), number("stretch_ticks"), number("gauged_batches")}
 	if s.rounds == 0 {
 		s.rounds = roundsLasting(p.batchTicks, w)
 	}
@@ -64,82 +60,78 @@ func roundsLasting(length uint64, w workload) uint64 {
 }
 
 func mostBatches(p plan, s seriesPlan) int {
-	return int(2*(s.ticks+s.workBlockTicks+s.controlBlockTicks+2*s.stretchTicks)/p.batchTicks + 3)
+	return int(2*(s.ticks+2*s.stretchTicks)/p.batchTicks + 3)
 }
 
-func runBatches(p plan, rounds, length uint64, w workload, around watcher, room []batch, first int) int {
-	const rehearsal, manyTimes = 32, 32
+func nextRandom(state *uint64) uint64 {
+	*state = *state*6364136223846793005 + 1
+	return *state >> 33
+}
+
+// runGauges returns the time at which it ended.
+func runGauges(p plan, b *batch) uint64 {
+	const rehearsal = 32
+	check(p.checkTurns/rehearsal + 1)
+	chain(p.chainTurns/rehearsal + 1)
+	ticks()
+	beforeCheck := ticks()
+	check(p.checkTurns)
+	beforeChain := ticks()
+	chain(p.chainTurns)
+	beforeEmpty := ticks()
+	afterEmpty := ticks()
+	b.check, b.chain, b.empty = beforeChain-beforeCheck, beforeEmpty-beforeChain, afterEmpty-beforeEmpty
+	return afterEmpty
+}
+
+func runBatches(p plan, s seriesPlan, w workload, around hooks, room []batch, first int) int {
+	const manyTimes = 32
 	began := ticks()
-	random := began
+	random, now, shortest := began, began, s.stretchTicks
 	for index := first; ; index++ {
-		check(p.checkTurns/rehearsal + 1)
-		chain(p.chainTurns/rehearsal + 1)
-		ticks()
-		beforeCheck := ticks()
-		check(p.checkTurns)
-		beforeChain := ticks()
-		chain(p.chainTurns)
-		beforeEmpty := ticks()
-		afterEmpty := ticks()
-		b := &room[index]
-		*b = batch{check: beforeChain - beforeCheck, chain: beforeEmpty - beforeChain, empty: afterEmpty - beforeEmpty}
-		due := length
-		if index == first+1 {
-			due *= manyTimes
+		b, full := &room[index], index+1 == len(room)
+		*b = batch{}
+		if full || s.gaugedBatches == 0 || now-began+s.gaugedBatches*shortest >= s.stretchTicks {
+			now = runGauges(p, b)
+			due := s.stretchTicks
+			if index == first+1 {
+				due *= manyTimes
+			}
+			if full || (index > first && now-began >= due) {
+				return index + 1 - first
+			}
 		}
-		if index+1 == len(room) || (index > first && afterEmpty-began >= due) {
-			return index + 1 - first
-		}
-		random = random*6364136223846793005 + 1
-		delay(1 + random>>33%p.ditherTurns)
-		// No call in here has a prologue, at which other goroutines could be given a turn.
-		if rounds == control {
-			start := ticks()
-			chain(p.controlTurns)
-			b.work, b.units = ticks()-start, 1
-			continue
-		}
+		delay(1 + nextRandom(&random)%p.ditherTurns)
 		units := w.units()
 		around.begin(index)
 		start := ticks()
-		w.run(rounds)
-		b.work = ticks() - start
+		w.run(s.rounds)
+		now = ticks()
 		around.end()
-		b.units = w.units() - units
+		b.work, b.units = now-start, w.units()-units
+		if b.work < shortest {
+			shortest = b.work
+		}
 	}
 }
 
-func runSeries(p plan, s seriesPlan, w workload, around watcher) (raw rawSeries) {
+func runSeries(p plan, s seriesPlan, w workload, around hooks) (raw rawSeries) {
 	raw.batches = make([]batch, mostBatches(p, s))
 	for index := range raw.batches {
-		raw.batches[index].units = 1
+		raw.batches[index].units = 1 // so that no page fault comes between batches
 	}
-	used := 0
-	hasRoom := func() bool { return used+3 <= len(raw.batches) }
-	runBlock := func(rounds, length uint64) {
-		stretchTicks := s.stretchTicks
-		if s.controlBlockTicks != 0 && length < stretchTicks {
-			stretchTicks = length
+	used, random := 0, ticks()
+	for began, over := ticks(), false; !over; over = used+3 > len(raw.batches) || ticks()-began >= s.ticks {
+		one := s
+		if s.gaugedBatches != 0 {
+			one.stretchTicks += nextRandom(&random) % (s.stretchTicks/2 + 1)
 		}
-		for began, over := ticks(), false; hasRoom() && !over; over = ticks()-began >= length {
-			opened := openAccounts()
-			count := runBatches(p, rounds, stretchTicks, w, around, raw.batches, used)
-			closed := opened.close()
-			closed.batches = uint64(count)
-			if rounds == control {
-				closed.isControl = 1
-			}
-			raw.stretches = append(raw.stretches, closed)
-			used += count
-		}
-	}
-	if s.controlBlockTicks == 0 {
-		runBlock(s.rounds, s.ticks)
-	} else {
-		for began, over := ticks(), false; hasRoom() && !over; over = ticks()-began+s.workBlockTicks >= s.ticks {
-			runBlock(s.rounds, s.workBlockTicks)
-			runBlock(control, s.controlBlockTicks)
-		}
+		opened := openAccounts()
+		count := runBatches(p, one, w, around, raw.batches, used)
+		closed := opened.close()
+		closed.batches = uint64(count)
+		raw.stretches = append(raw.stretches, closed)
+		used += count
 	}
 	raw.batches = raw.batches[:used]
 	return raw
@@ -164,7 +156,7 @@ func timeBatches(w workload) {
 	if lateNs != nil {
 		lateBefore = lateNs.Load()
 	}
-	raw := runSeries(p, s, w, watcher{func(int) {}, func() {}})
+	raw := runSeries(p, s, w, hooks{func(int) {}, func() {}})
 	if lateNs != nil {
 		recordNumber("late", lateNs.Load()-lateBefore)
 	}

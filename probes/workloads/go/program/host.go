@@ -32,7 +32,7 @@ func findScenario(name string) (func(s sizes, drive driver) error, bool) {
 	return scenario, found && err == nil
 }
 
-// No scenario makes garbage. Even one collection would leave the scavenger's timer pending, which adds a clock read to
+// No scenario makes garbage, and only one asks for collections. Even one collection would leave the scavenger's timer pending, which adds a clock read to
 // every switch.
 func init() { debug.SetGCPercent(-1) }
 
@@ -52,11 +52,11 @@ var turns struct {
 	attentive  bool
 	workingSet uint64
 	memory     []byte
-	watch      atomic.Pointer[turnWatch]
+	log        atomic.Pointer[turnLog]
 	_          padding
 }
 
-// Each goroutine calls turn once in its cycle. It is one test, unless there is a working set or a watch.
+// Each goroutine calls turn once in its cycle. It is one test, unless there is a working set or a turn log.
 func turn(number uint64) {
 	if turns.attentive {
 		attend(number)
@@ -74,14 +74,14 @@ func attend(number uint64) {
 			stampOutside()
 		}
 	}
-	if watch := turns.watch.Load(); watch != nil {
-		watch.noteTurn(number)
+	if log := turns.log.Load(); log != nil {
+		log.noteTurn(number)
 	}
 }
 
-func setWatch(watch *turnWatch) {
-	turns.watch.Store(watch)
-	turns.attentive = watch != nil || turns.workingSet != 0
+func setTurnLog(log *turnLog) {
+	turns.log.Store(log)
+	turns.attentive = log != nil || turns.workingSet != 0
 }
 
 // startOthers starts goroutines 1 and up, and waits until all are under way. They wait at a gate until the last exists.
@@ -120,7 +120,7 @@ func host(s sizes, drive driver, c cycle) (done uint64) {
 		turns.memory = make([]byte, s.goroutines*s.workingSet)
 		touch(&turns.memory[0], uint64(len(turns.memory)))
 		turns.workingSet = s.workingSet
-		setWatch(nil)
+		setTurnLog(nil)
 	}
 	repeat := c.repeat
 	c.repeat = func(rounds uint64) {

@@ -10,7 +10,7 @@ type observation struct {
 	latencies       []uint64
 }
 
-// observe does whole rounds of the hosted scenario for about this long, and watches them.
+// observe does whole rounds of the hosted scenario for about this long, and observes them.
 var observe func(ns int64) observation
 
 func recordObservation() {
@@ -70,18 +70,18 @@ func observeCycle(s sizes, c cycle, ns int64) (result observation) {
 	for index := range latencies.slots {
 		latencies.slots[index].Store(-1)
 	}
-	watch := &turnWatch{}
+	log := &turnLog{}
 	if result.hasMoves = s.procs > 1; result.hasMoves {
-		watch = startWatch(s, c.shape)
+		log = startTurnLog(s, c.shape)
 	}
 	runFor(warmUpNs)
-	switches, moves := c.units(), watch.moves()
+	switches, moves := c.units(), log.moves()
 	latencies.on.Store(true)
 	runFor(ns)
-	result.moves = watch.moves() - moves
+	result.moves = log.moves() - moves
 	result.switches = c.units() - switches
 	latencies.on.Store(false)
-	setWatch(nil)
+	setTurnLog(nil)
 	for index := range latencies.slots {
 		if latency := latencies.slots[index].Load(); latency >= 0 {
 			result.latencies = append(result.latencies, uint64(latency))

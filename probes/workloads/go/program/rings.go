@@ -8,17 +8,18 @@ import (
 )
 
 func init() {
-	scenarios["chan-pingpong"] = func(s sizes, drive driver) error { return channelRing(s, drive, 1, func() {}) }
+	scenarios["chan-pingpong"] = func(s sizes, drive driver) error { return channelRing(s, drive, ringPlan{laps: 1}) }
 	scenarios["locked-thread"] = lockedThread
 	scenarios["select"] = selectRing
 	scenarios["mutex"] = mutexRing
 }
 
-func hostRing(s sizes, drive driver, token *uint64, laps uint64, parks []string, repeat func(rounds uint64)) error {
+func hostRing(s sizes, drive driver, token *uint64, laps uint64, expected shape, repeat func(rounds uint64)) error {
+	expected.parksARound = laps * s.goroutines
 	done := host(s, drive, cycle{
 		repeat: repeat,
 		units:  switchCount(s, func() uint64 { return *token }),
-		shape:  shape{parks: parks, parksARound: laps * s.goroutines},
+		shape:  expected,
 	})
 	return expect(*token == done*laps*s.goroutines, "the token visited every goroutine")
 }
@@ -33,11 +34,21 @@ func makeChannels(count uint64, capacity int) []chan uint64 {
 
 // The kernel orders the threads otherwise for a while after each pause between batches, so a round is many laps.
 func lockedThread(s sizes, drive driver) error {
-	return channelRing(s, drive, 128, runtime.LockOSThread)
+	return channelRing(s, drive, ringPlan{laps: 128, locksThreads: true})
 }
 
-// Each goroutine calls prepare first.
-func channelRing(s sizes, drive driver, laps uint64, prepare func()) error {
+type ringPlan struct {
+	laps         uint64 // in a round
+	locksThreads bool
+	awaitMarking func() // set if the collector runs
+}
+
+func channelRing(s sizes, drive driver, plan ringPlan) error {
+	prepare := func() {
+		if plan.locksThreads {
+			runtime.LockOSThread()
+		}
+	}
 	links := makeChannels(s.goroutines, 0)
 	startOthers(s, func(number uint64) {
 		prepare()
@@ -49,13 +60,17 @@ func channelRing(s sizes, drive driver, laps uint64, prepare func()) error {
 		}
 	})
 	prepare()
-	token, parks := uint64(0), inChannel
-	if s.goroutines == 2 && s.procs == 1 {
-		parks = []string{inReceive}
+	collects := plan.awaitMarking != nil
+	token, expected := uint64(0), shape{parks: inChannel, collects: collects, uncounted: collects}
+	if s.goroutines == 2 && s.procs == 1 && !collects {
+		expected.parks = []string{inReceive}
 	}
-	return hostRing(s, drive, &token, laps, parks, func(rounds uint64) {
-		if rounds *= laps; rounds == 0 {
+	return hostRing(s, drive, &token, plan.laps, expected, func(rounds uint64) {
+		if rounds *= plan.laps; rounds == 0 {
 			return
+		}
+		if collects {
+			plan.awaitMarking()
 		}
 		select {
 		case links[1] <- token + 1:
@@ -89,7 +104,7 @@ func selectRing(s sizes, drive driver) error {
 		}
 	})
 	token := uint64(0)
-	return hostRing(s, drive, &token, 1, []string{inSelect}, func(rounds uint64) {
+	return hostRing(s, drive, &token, 1, shape{parks: []string{inSelect}}, func(rounds uint64) {
 		for ; rounds > 0; rounds-- {
 			links[1] <- token + 1
 			select {
@@ -120,7 +135,7 @@ func mutexRing(s sizes, drive driver) error {
 		}
 	})
 	token := uint64(0)
-	return hostRing(s, drive, &token, 1, []string{inMutex}, func(rounds uint64) {
+	return hostRing(s, drive, &token, 1, shape{parks: []string{inMutex}}, func(rounds uint64) {
 		for ; rounds > 0; rounds-- {
 			links[1].token = token + 1
 			links[1].Unlock()

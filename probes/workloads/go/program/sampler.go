@@ -175,7 +175,7 @@ func takeSamples(p plan, s seriesPlan, w workload) {
 		atomic.StoreUint64(&currentBatch, uint64(index))
 	}
 	end := func() { atomic.StoreUint64(&currentBatch, noBatch) }
-	raw := runSeries(p, series, w, watcher{begin, end})
+	raw := runSeries(p, series, w, hooks{begin, end})
 	running.stop()
 
 	recordSamples()

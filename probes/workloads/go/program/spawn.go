@@ -5,6 +5,7 @@ import "sync/atomic"
 func init() {
 	scenarios["spawn"] = func(s sizes, drive driver) error { return fanOut(s, drive, false) }
 	scenarios["steal"] = func(s sizes, drive driver) error { return fanOut(s, drive, true) }
+	scenarios["global-queue"] = globalQueue
 }
 
 // A busy creator keeps its P until all its goroutines but the one in runnext have been stolen and run. Each goroutine
@@ -38,6 +39,37 @@ func fanOut(s sizes, drive driver, busy bool) error {
 		},
 		units: func() uint64 { return switches },
 		shape: shape{parks: inChannel, parksARound: 1, setGoingByFirst: true},
+	})
+	return expect(unfinished.Load() == 0, "every goroutine ran")
+}
+
+// More goroutines are woken at once than a ring holds, so it spills into the global queue.
+func globalQueue(s sizes, drive driver) error {
+	var unfinished atomic.Uint64
+	wake, finished := make(chan uint64), make(chan uint64)
+	startOthers(s, func(number uint64) {
+		for range wake {
+			turn(number)
+			if unfinished.Add(^uint64(0)) == 0 {
+				finished <- number
+			}
+		}
+	})
+	turnsTaken := uint64(0)
+	host(s, drive, cycle{
+		repeat: func(rounds uint64) {
+			for ; rounds > 0; rounds-- {
+				turn(0)
+				unfinished.Store(s.goroutines - 1)
+				for number := uint64(1); number < s.goroutines; number++ {
+					wake <- number
+				}
+				<-finished
+				turnsTaken += s.goroutines
+			}
+		},
+		units: switchCount(s, func() uint64 { return turnsTaken }),
+		shape: shape{parks: inChannel, parksARound: s.goroutines},
 	})
 	return expect(unfinished.Load() == 0, "every goroutine ran")
 }

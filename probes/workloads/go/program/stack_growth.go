@@ -4,8 +4,8 @@ import "unsafe"
 
 func init() { scenarios["stack-growth"] = stackGrowth }
 
-// A stackWatch lives on a stack, and so sees its own address change each time that the stack is copied.
-type stackWatch struct {
+// A stackMark lives on a stack, and so sees its own address change each time that the stack is copied.
+type stackMark struct {
 	address uintptr
 	moves   uint64
 }
@@ -13,17 +13,17 @@ type stackWatch struct {
 // descend returns depth, having counted it through one frame for each level.
 //
 //go:noinline
-func descend(depth uint64, watch *stackWatch) uint64 {
-	if address := uintptr(unsafe.Pointer(watch)); address != watch.address {
-		watch.address = address
-		watch.moves++
+func descend(depth uint64, mark *stackMark) uint64 {
+	if address := uintptr(unsafe.Pointer(mark)); address != mark.address {
+		mark.address = address
+		mark.moves++
 	}
 	if depth == 0 {
 		return 0
 	}
 	var frame [64]uint64
 	frame[depth%64] = 1
-	return descend(depth-1, watch) + frame[depth%64]
+	return descend(depth-1, mark) + frame[depth%64]
 }
 
 // A round's switches are the goroutine's start and exit, and each growth of its stack.
@@ -33,10 +33,10 @@ func stackGrowth(s sizes, drive driver) error {
 	switches, levels := uint64(0), uint64(0)
 	grow := func() {
 		turn(1)
-		var watch stackWatch
-		watch.address = uintptr(unsafe.Pointer(&watch))
-		reached := descend(depth, &watch)
-		switches += watch.moves + 2
+		var mark stackMark
+		mark.address = uintptr(unsafe.Pointer(&mark))
+		reached := descend(depth, &mark)
+		switches += mark.moves + 2
 		depths <- reached
 	}
 	done := host(s, drive, cycle{

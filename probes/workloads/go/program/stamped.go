@@ -27,6 +27,8 @@ const (
 
 const addedUsual, addedLengthened = 0b10001, 0b11111
 
+const zeroChecks = 32
+
 type spanTotal struct{ ticks, kept, seen uint64 }
 
 type spanTotals [spanCount]spanTotal
@@ -49,6 +51,9 @@ func stampOutside()
 
 //go:linkname stampTouch runtime.stampTouch
 func stampTouch()
+
+//go:linkname stampZeroCheck runtime.stampZeroCheck
+func stampZeroCheck()
 
 // The runtime numbers its threads from 0, and none of this program's ends.
 func threadCount() int {
@@ -143,14 +148,17 @@ func timeSpans(w workload) {
 	}
 	end := func() {
 		stampNone()
+		for check := 0; knownAnswer && check < zeroChecks; check++ {
+			stampZeroCheck()
+		}
 		entry.after.read()
 	}
 	if s.rounds > 1 {
-		runSeries(p, warmUp, w, watcher{begin, end})
+		runSeries(p, warmUp, w, hooks{begin, end})
 		entries = entries[mostBatches(p, warmUp):]
 	}
 	before := switchesByThread()
-	raw := runSeries(p, s, w, watcher{begin, end})
+	raw := runSeries(p, s, w, hooks{begin, end})
 	threads := uint64(0)
 	for thread, switches := range switchesByThread() {
 		if switches != before[thread] {

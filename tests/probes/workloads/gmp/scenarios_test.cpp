@@ -18,7 +18,7 @@
 namespace {
 
 std::set<void*> touched;
-bool watching_touches = false;
+bool noting_touches = false;
 std::atomic<int> idle_waits = 0;
 
 }  // namespace
@@ -28,7 +28,7 @@ void __real_gmp_touch(void* memory, std::size_t size);
 void __real_gmp_idle_wait(gmp::Note* note, std::int64_t deadline);
 
 void __wrap_gmp_touch(void* memory, std::size_t size) {
-  if (watching_touches) touched.insert(memory);
+  if (noting_touches) touched.insert(memory);
   __real_gmp_touch(memory, size);
 }
 
@@ -158,12 +158,12 @@ TEST(RunInBatches, DoesEveryRoundInEvenBatchesWhoseNumberIsFixed) {
 template <typename Between>
 void audit_first(const Shape& shape, std::uint64_t goroutines, Between between) {
   gmp::run({}, [&] {
-    TurnWatch watch(goroutines, shape);
+    TurnLog log(goroutines, shape);
     for (int round = 0; round < 40; ++round) {
       between();
-      watch.note_turn(0);
+      log.note_turn(0);
     }
-    watch.judge(40, 0, true);
+    log.judge(40, 0, true);
   });
 }
 
@@ -190,13 +190,13 @@ TEST_P(EveryScenario, ObservesLatenciesIfItHasThemAndMovesOnSeveralPs) {
 }
 
 TEST(GmpScenarios, GiveEachGoroutineItsOwnWorkingSet) {
-  watching_touches = true;
+  noting_touches = true;
   for (const char* name : {"chan-pingpong", "yield", "spawn", "select", "mutex", "preempt-call"}) {
     touched.clear();
     units_of(3, named(name), {.goroutines = 5, .working_set = 4096}, stepped());
     EXPECT_EQ(touched.size(), 5) << name;
   }
-  watching_touches = false;
+  noting_touches = false;
 }
 
 gmp::Counts counts_after(std::string_view name, bool (*enough)(const gmp::Counts&)) {
