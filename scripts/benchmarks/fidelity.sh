@@ -6,16 +6,19 @@ part() {
   measure usual.json "${both[@]}" --scenario="$any_size,chan-buffered"
   measure touching.json "${both[@]}" --scenario="$any_size,chan-buffered" --working-set 4KiB
   measure many.json "${both[@]}" --scenario="$any_size" --goroutines 10k
-  measure others.json "${both[@]}" --scenario=syscall,netpoll,stack-growth
+  measure others.json "${both[@]}" --scenario=syscall,netpoll,stack-growth,global-queue,preempt-call,preempt-signal
+  measure waits.json "${both[@]}" --scenario=syscall-handoff,starvation-none,starvation-call,starvation-signal
   measure wakeup.json "${both[@]}" --scenario=wakeup,wakeup-ring
   measure bare.json --runtime=gmp,boost --scenario=bare
 
   # Each pair is one scenario's rows, by runtime.
   local pairs='def pairs($metric): rows("total"; $metric) | map(select(.value)) | group_by(.scenario)[] | INDEX(.runtime);
     def ratio: .gmp.value / .go.value;
+    def sound: all(.status == "ok");
     def gap: 100 * (ratio - 1) | fabs;
     def name($what): "\(.gmp.scenario)\($what), \(map("\(.runtime) \(.value | round) \(.status)") | join(", "))";
-    def within($what; $limit): name($what) as $name | gap | at_most("\($name): gap, %"; $limit);
+    def within($what; $limit): name($what) as $name | sound as $sound | gap
+      | if $sound then at_most("\($name): gap, %"; $limit) else undecided("\($name): gap, %") end;
     def show($what): name($what) as $name | ratio | shown("\($name): ratio");'
   report "$pairs"'(pairs("cycles") | within(""; 10)), (pairs("locked_ops") | within(", locked operations"; 1)),
     (pairs("instructions") | show(", instructions"))' usual.json
@@ -24,7 +27,8 @@ part() {
   report "$pairs"'pairs("cycles") | within(", 10,000 goroutines"; 20),
     (map_values(.value = (.samples | min)) | show(", 10,000 goroutines, fastest worker"))' many.json
   report "$pairs"'pairs("cycles") | show("")' others.json
+  report "$pairs"'pairs("ns") | show(", ns")' waits.json
   report "$pairs"'pairs("p50_ns") | within(", p50 in ns"; 15)' wakeup.json
-  report "$pairs"'pairs("cycles") | name("") as $name | .boost.value / .gmp.value
-    | at_least("\($name): times as fast"; 3)' bare.json
+  report "$pairs"'pairs("cycles") | name("") as $name | sound as $sound | .boost.value / .gmp.value
+    | if $sound then at_least("\($name): times as fast"; 3) else undecided("\($name): times as fast") end' bare.json
 }

@@ -16,4 +16,5 @@ def half_width: map(100 * (.high - .low) / 2 / .value) | median;
 def verdict($met): if $met then "met   " else "MISSED" end;
 def at_most($what; $limit): "\(verdict(. <= $limit)) \($what): \(rounded) (at most \($limit | rounded))";
 def at_least($what; $limit): "\(verdict(. >= $limit)) \($what): \(rounded) (at least \($limit))";
+def undecided($what): "UNDECIDED, as a figure was disturbed: \($what): \(rounded)";
 def shown($what): "       \($what): \(rounded)";

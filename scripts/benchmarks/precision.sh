@@ -11,7 +11,7 @@ part() {
     taskset -c "$cpu" perf bench sched pipe -T -l 200000 | awk '/usecs\/op/ { print $1 }' >>perf-bench
     long_timings '^gmp/chan-pingpong/goroutines:2/' | jq .ns >>google-benchmark
   done
-  report 'median | at_most("median seconds a run"; 2)' seconds
+  report 'median | at_most("median seconds a run"; 1.5)' seconds
   report '(totals | map(.value)) as $cycles
     | ($cycles | median | shown("total cycles")),
       ($cycles | variation | at_most("their variation, %"; 0.15)),

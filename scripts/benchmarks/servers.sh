@@ -1,4 +1,4 @@
-# wakeup, netpoll, locked-thread and coro against plain Go programs, and under a hog
+# the scenarios of real Go against plain Go programs, and under a hog
 # shellcheck shell=bash disable=SC2016,SC2154  # single quotes hold jq programs; scripts/benchmark sets the variables
 
 # The first N of the CPUs that a stored run used.
@@ -22,13 +22,30 @@ against_plain_wakeup() {
     | at_most(\"wakeup, p50_ns: the model's distance from Go, %\"; 15)" gmp-*.json
 }
 
+# against_go_test SCENARIO BENCHMARK [CPUS]. A benchmark gives ns/unit where an iteration is not one unit.
 against_go_test() {
   local scenario=$1 benchmark=$2 ns
   measure "$scenario.json" --go "$go" --scenario "$scenario"
-  ns=$(taskset --cpu-list "$(cpus_of "$scenario.json" 1)" ./twins.test -test.bench "^Benchmark$benchmark\$" \
-    -test.benchtime 300ms -test.count 5 | awk '/ns\/op/ { print $3 / 2 }' | report median)
-  report "figures(\"total\"; \"ns\")[0] | 100 * (. / $ns - 1) | fabs
-    | at_most(\"$scenario: distance from go test -bench, %\"; 10)" "$scenario.json"
+  ns=$(taskset --cpu-list "$(cpus_of "$scenario.json" "${3:-1}")" ./twins.test -test.bench "^Benchmark$benchmark\$" \
+    -test.benchtime 300ms -test.count 5 | awk '/ns\/op/ { print ($6 == "ns/unit" ? $5 : $3) }' | report median)
+  against "$scenario" "$ns" 'go test -bench'
+}
+
+# A goroutine can ask for its own preemption only through the worker's assembly. So these are set against one long run
+# of the worker's own loop, timed from outside, with no batches, filters or statistics.
+against_long_run() {
+  local scenario=$1 rounds=$2 start units
+  measure "$scenario.json" --go "$go" --scenario "$scenario"
+  start=$EPOCHREALTIME
+  units=$(taskset --cpu-list "$(cpus_of "$scenario.json" 1)" ./worker mode=run "scenario=$scenario" "rounds=$rounds" \
+    goroutines=2 procs=1 buffer=0 working_set=0 | awk '$1 == "units" { print $2 }')
+  against "$scenario" "$(jq --null-input "1e9 * ($EPOCHREALTIME - $start) / $units")" 'one long run'
+}
+
+# against SCENARIO NS WHOSE
+against() {
+  report "(figures(\"total\"; \"${metric:-ns}\")[0]) as \$ns | 100 * (\$ns / $2 - 1) | fabs
+    | at_most(\"$1: distance of \(\$ns | rounded) ns from the \($2 | rounded) of $3, %\"; 10)" "$1.json"
 }
 
 under_hogs() {
@@ -49,7 +66,8 @@ under_hogs() {
 
 part() {
   "$go" build -C "$root/scripts/benchmarks/twins" -o "$PWD/wakeup" ./wakeup
-  "$go" test -C "$root/scripts/benchmarks/twins" -c -o "$PWD/twins.test"
+  CGO_ENABLED=1 "$go" test -C "$root/scripts/benchmarks/twins" -c -o "$PWD/twins.test"
+  CGO_ENABLED=0 "$go" build -C "$root/probes/workloads/go/program" -o "$PWD/worker"
   measure warm.json --go "$go" --max-time 1ms # fills Go's build cache
   rm seconds
   against_plain_wakeup
@@ -59,5 +77,15 @@ part() {
   local scenario
   for scenario in wakeup-ring sleep steal; do measure "$scenario.json" --go "$go" --scenario "$scenario"; done
   report 'max | at_most("seconds of the longest run"; 5)' seconds
+  against_go_test global-queue GlobalQueue
+  against_go_test syscall-handoff Handoff
+  GODEBUG=asyncpreemptoff=1 against_go_test starvation-none HogWithoutCalls
+  GODEBUG=asyncpreemptoff=1 against_go_test starvation-call HogWithCalls
+  against_go_test starvation-signal HogWithoutCalls
+  against_go_test cgo Cgo
+  against_go_test chan-pingpong-gc PingPongWhileMarking
+  metric=p50_ns against_go_test stop-the-world StopTheWorld 2
+  against_long_run preempt-call 5000000
+  against_long_run preempt-signal 300000
   under_hogs wakeup wakeup-ring netpoll locked-thread coro sleep steal
 }

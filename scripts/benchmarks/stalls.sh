@@ -1,37 +1,37 @@
-# the gate at 3% against rare stalls of 5 µs to 1 ms in Go's scheduler, beside long plain runs
+# the gate at 3% against rare stalls in Go's scheduler, and spells of sysmon or a timer, beside plain runs
 # shellcheck shell=bash disable=SC2016,SC2154  # single quotes hold jq programs; scripts/benchmark sets the variables
 # shellcheck source=scripts/benchmarks/trees.bash
 source "$root/scripts/benchmarks/trees.bash"
 
-# Neighbours only ever add time, so each side's figure is its quickest run.
-plain_ratio() {
-  local side
-  rm -f plain-*.ns
-  for _ in {1..6}; do
-    for side in base slow; do
-      taskset -c "$1" "./plain-$side" -test.bench . -test.benchtime 2000000x | awk '/^Benchmark/ { print $3 }' >>"plain-$side.ns"
-    done
-  done
-  jq --null-input "$(report min plain-slow.ns) / $(report min plain-base.ns)"
+# gate_runs WHAT RUNS LEAST_CAUGHT CPU: gates the patched tree, as the environment now sets it.
+gate_runs() {
+  local run
+  for ((run = 0; run < $2; ++run)); do
+    measure run.json --go "base=$go" --go slow=go-patched
+    judge 3% run.json slow cycles
+  done >verdicts
+  report "$(plain_ratio "$4") as \$plain | (map(.ratio) | median) as \$ratio
+    | (map(select(.code == 3)) | length | at_least(\"$1: caught, of $2\"; $3)),
+      (map(select(.code == 0)) | length | at_most(\"$1: passed\"; 0)),
+      (100 * (\$ratio - \$plain) | fabs
+        | at_most(\"$1: points between \(\$ratio | rounded) and the plain run's \(\$plain | rounded)\"; 3))" verdicts
 }
 
 part() {
   patched_tree
-  local here=$PWD switch_ns cpu stall share
-  CGO_ENABLED=0 env -C "$root/scripts/benchmarks/pingpong" "$go" test -c -o "$here/plain-base"
-  CGO_ENABLED=0 env -C "$root/scripts/benchmarks/pingpong" -u GOROOT "$here/go-patched/bin/go" test -c -o "$here/plain-slow"
+  local switch_ns cpu kind ns percent every
   measure base.json --go "$go"
   switch_ns=$(report 'figures("total"; "ns")[0] | round' base.json)
-  cpu=$(jq --raw-output '.machine.pinned_cpus | split(",") | last' base.json)
-  for stall in 5000:5 30000:5 30000:20 200000:5 1000000:5 1000000:20; do
-    share=${stall#*:}
-    export STALL_NS=${stall%:*}
-    export STALL_EVERY=$((STALL_NS * 100 / share / switch_ns))
-    measure run.json --go "base=$go" --go slow=go-patched
-    judge 3% run.json slow ns >verdict
-    report ".[0] | \"$((STALL_NS / 1000)) µs in $STALL_EVERY switches\" as \$stall | $(plain_ratio "$cpu") as \$plain
-      | (if .code == 3 then 1 else 0 end | at_least(\"\(\$stall): caught\"; 1)),
-        (. as {\$ratio} | 100 * (\$ratio - \$plain) | fabs
-          | at_most(\"\(\$stall): points between \(\$ratio | rounded) and the plain run's \(\$plain | rounded)\"; 3))" verdict
+  cpu=$(last_cpu_of base.json)
+  for kind in 5000:5 30000:5 30000:20 200000:5 1000000:5 1000000:20; do
+    IFS=: read -r ns percent <<<"$kind"
+    every=$((ns * 100 / percent / switch_ns))
+    STALL_NS=$ns STALL_EVERY=$every gate_runs "$((ns / 1000)) µs in $every switches" 1 1 "$cpu"
+  done
+  for kind in sysmon:50000:5 sysmon:500000:5 sysmon:5000000:5 sysmon:2000000:16 timer:500000:5; do
+    IFS=: read -r kind ns percent <<<"$kind"
+    every=$((ns * 100 / percent))
+    SPELLS_OF=$kind SPELL_NS=$ns SPELL_EVERY_NS=$every \
+      gate_runs "$kind for $((ns / 1000)) µs in $((every / 1000))" 10 9 "$cpu"
   done
 }

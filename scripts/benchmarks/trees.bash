@@ -8,13 +8,28 @@ copy_tree() {
   trap 'rm -rf go-*/' EXIT
 }
 
-# A copy whose `schedule` first does what added_work.go.txt is told to.
+# A copy that does what added_work.go.txt is told to, and the ordinary benchmark as plain-base and plain-slow.
 patched_tree() {
   copy_tree patched
   cp "$root/scripts/benchmarks/added_work.go.txt" go-patched/src/runtime/added_work.go
-  sed -i 's/^func schedule() {$/&\n\taddedWork()/' go-patched/src/runtime/proc.go
-  grep -q addedWork go-patched/src/runtime/proc.go
+  sed -i -e 's/^func schedule() {$/&\n\taddedWork()/' -e '/^func sysmon() {$/,/^}/s/usleep(delay)/addedSleep(delay)/' \
+    go-patched/src/runtime/proc.go
+  [[ $(grep -c 'addedWork\|addedSleep' go-patched/src/runtime/proc.go) == 2 ]]
+  CGO_ENABLED=0 env -C "$root/scripts/benchmarks/pingpong" "$go" test -c -o "$PWD/plain-base"
+  CGO_ENABLED=0 env -C "$root/scripts/benchmarks/pingpong" -u GOROOT "$PWD/go-patched/bin/go" test -c -o "$PWD/plain-slow"
 }
+
+# plain_ratio CPU: the patched tree's slowdown by go test -bench, as the median of pairs of runs.
+plain_ratio() {
+  local side
+  for _ in {1..21}; do
+    for side in slow base; do
+      taskset -c "$1" "./plain-$side" -test.bench . -test.benchtime 1000000x | awk '/^Benchmark/ { print $3 }'
+    done | report '.[0] / .[1]'
+  done | report median
+}
+
+last_cpu_of() { jq --raw-output '.machine.pinned_cpus | split(",") | last' "$1"; }
 
 # judge LIMIT FILE LABEL METRIC: prints the gate's exit code, and the total's verdict and ratio against `base`.
 judge() {

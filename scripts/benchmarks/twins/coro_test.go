@@ -16,4 +16,5 @@ func BenchmarkCoro(b *testing.B) {
 	for range b.N {
 		next()
 	}
+	unitsAnIteration(b, 2)
 }

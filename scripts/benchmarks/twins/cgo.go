@@ -1,0 +1,6 @@
+package twins
+
+// static void nothing(void) {}
+import "C"
+
+func callC() { C.nothing() }
