@@ -2,21 +2,21 @@
 # shellcheck shell=bash disable=SC2016,SC2154  # single quotes hold programs; scripts/benchmark sets the variables
 
 # step_switches FUNCTION PROGRAM ARGUMENT...: prints the instructions from a call of FUNCTION on. Only its thread runs, so sysmon
-# cannot preempt it.
+# cannot preempt it. Calls of the C library and the vDSO, which lie high in memory, are not stepped.
 step_switches() {
   printf '%s\n' 'set pagination off' 'set style enabled off' 'handle SIGURG nostop noprint nopass' "break *'$1'" \
-    'ignore 1 20' run delete 'set scheduler-locking on' 'set $step = 0' 'while $step++ < 15000' 'x/i $pc' stepi end >steps.gdb
+    'ignore 1 20' run delete 'set scheduler-locking on' 'set $step = 0' 'while $step++ < 13000' \
+    'if (long)$pc >> 32' 'tbreak **(void**)$sp' continue end 'x/i $pc' stepi end >steps.gdb
   GOMAXPROCS=1 taskset --cpu-list 0 gdb -batch -nx -x steps.gdb --args "${@:2}" goroutines=2 procs=1 buffer=0 \
     working_set=0 cpus=0 mode=run rounds=100000 2>/dev/null | grep '^=> '
 }
 
-# Sorts the last eight whole switches. It leaves out the C library and the vDSO, which lie high in memory.
+# Sorts the last eight whole switches.
 count_kinds() {
   awk -F '\t' -v name="$1" '
     NR == 1 { split($1, head, " "); border = head[2] }
     { split($1, head, " ") }
     head[2] == border { ++switches }
-    length(head[2]) > 12 { next }
     {
       text = $2; sub(/ *(#|<).*/, "", text)
       kind = "registers"
@@ -29,6 +29,7 @@ count_kinds() {
       ++count[switches, kind]
     }
     END {
+      if (switches < 9) { print "Failed: gdb followed too few switches of " name; exit }
       printf "       %s:", name
       for (place = 1; place <= split("locked calls stores loads jumps registers stack nops", kinds, " "); ++place) {
         sum = 0
