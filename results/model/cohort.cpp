@@ -82,7 +82,8 @@ std::optional<Estimate> ratio_by_rounds(const Pooled& base, const Pooled& other)
       logs.push_back(std::log(*row->reading.value() / partner->second));
   }
   if (logs.size() < 2 || 2 * logs.size() + 1 < base.used.size() + other.used.size()) return {};
-  const Estimate log = trimmed_estimate(logs);  // a burst of other work spoils single rounds
+  constexpr double spoilt_share = 0.2;  // a burst of other work spoils single rounds
+  const Estimate log = trimmed_estimate(logs, spoilt_share);
   return Estimate{std::exp(log.value), std::exp(*log.low), std::exp(*log.high)};
 }
 
