@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gmpbench VERSION 0.2.0 DESCRIPTION "What a goroutine switch costs, phase by phase" LANGUAGES CXX ASM)
+project(gmpbench VERSION 0.3.0 DESCRIPTION "What a goroutine switch costs, phase by phase" LANGUAGES CXX ASM)
 
 option(GMPBENCH_TESTS "Build the tests" OFF)
 option(GMPBENCH_WERROR "Treat warnings as errors" OFF)

@@ -2,14 +2,16 @@
 #include "probes/profile/profile.hpp"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <limits>
 #include <memory>
 
 #include "cmd/commands.hpp"
+#include "cmd/files.hpp"
 #include "cmd/output.hpp"
 #include "cmd/quantities.hpp"
 #include "cmd/status.hpp"
-#include "probes/instruments/machine/machine.hpp"
+#include "results/model/measurement.hpp"
 #include "results/model/run_id.hpp"
 #include "results/model/text.hpp"
 #include "results/profile_writers.hpp"
@@ -18,26 +20,25 @@ namespace cmd {
 namespace {
 
 void describe(results::Profile& profile, const std::string& label) {
-  const std::vector<int> cpus = instruments::allowed_cpus();
-  const std::string model = instruments::cpu_model(cpus.front());
   profile.run_id = results::new_run_id();
-  profile.label = label.empty() ? model : results::valid_utf8(label);
+  profile.label =
+      label.empty() ? results::fact_text(profile.machine, "cpu_model") : results::valid_utf8(label);
   profile.tool = {{"version", GMPBENCH_VERSION}};
-  profile.machine = {{"arch", std::string(instruments::native_arch())},
-                     {"cpu_model", model},
-                     {"cpus_allowed", static_cast<double>(cpus.size())},
-                     {"emulated", instruments::emulation().has_value()}};
-  for (const auto& [name, text] : instruments::machine_facts(cpus.front())) profile.machine[name] = text;
-  if (instruments::emulation()) {
-    profile.notes.emplace_back(
-        "This machine is emulated, so the times and shares say nothing of a real one.");
-  }
+}
+
+double seconds_of(std::string_view flag, const std::string& text) {
+  return std::chrono::duration<double>(parse_duration(flag, text)).count();
 }
 
 struct Profile {
   std::vector<std::string> command;
   std::optional<std::string> process;
   std::optional<std::string> duration;
+  std::optional<std::string> delay;
+  std::string program;
+  std::string load;
+  std::string record;
+  std::string replay;
   std::string label;
   OutputOf<const results::Profile&, results::profile_formats> output;
 
@@ -54,18 +55,47 @@ struct Profile {
         throw std::invalid_argument("there is no process " + *process);
       request.process = static_cast<pid_t>(id);
     }
-    if (duration)
-      request.seconds = std::chrono::duration<double>(parse_duration("--duration", *duration)).count();
+    if (duration) request.seconds = seconds_of("--duration", *duration);
+    if (delay) request.delay_seconds = seconds_of("--delay", *delay);
+    request.program = program;
+    request.load = load;
+    request.records = !record.empty();
     return request;
   }
 
-  void run() {
+  [[nodiscard]] profile::Outcome replayed() {
+    output.prepare({&replay, 1});
+    const std::string text = read_text(replay);
+    try {
+      return profile::replay(text);
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(replay + " " + error.what());
+    }
+  }
+
+  [[nodiscard]] profile::Outcome taken() {
     const profile::Request wanted = request();
-    output.prepare(std::span(command).first(std::min<std::size_t>(1, command.size())));
+    std::vector<std::string> kept(command.begin(), command.begin() + (command.empty() ? 0 : 1));
+    if (wanted.records) {
+      if (!kept.empty() &&
+          std::filesystem::weakly_canonical(record) == std::filesystem::weakly_canonical(kept[0]))
+        throw std::invalid_argument(record +
+                                    " is the program, and --record would replace it; choose another name");
+      check_writable(record);
+      kept.push_back(record);
+    }
+    output.prepare(kept);
     profile::Outcome outcome = profile::take_profile(wanted);
+    if (wanted.records) write_file(record, outcome.recording);
+    return outcome;
+  }
+
+  void run() {
+    profile::Outcome outcome = replay.empty() ? taken() : replayed();
     describe(outcome.profile, label);
     output.write(outcome.profile);
     if (!outcome.failure.empty()) throw Exit(ExitCode::failed, outcome.failure + "; the profile was written");
+    if (!outcome.answered) throw Exit(ExitCode::undecided, outcome.profile.verdict.front());
   }
 };
 
@@ -83,6 +113,20 @@ void add_profile(CLI::App& app) {
           "--duration", options->duration,
           "How long to profile; a command is then sent SIGTERM (default: until it ends, or 10s with --pid)")
       ->type_name("TIME");
+  command->add_option("--delay", options->delay, "Let the program start, or warm up, for this long first")
+      ->type_name("TIME");
+  command
+      ->add_option("--program", options->program,
+                   "Which of the Go programs to report (default: the busiest, but none of Go's own tools)")
+      ->type_name("NAME");
+  command
+      ->add_option("--load", options->load,
+                   "Run this shell command beside it, and profile for as long as that runs")
+      ->type_name("COMMAND");
+  command->add_option("--record", options->record, "Also save the raw observations")->type_name("FILE");
+  command->add_option("--replay", options->replay, "Estimate saved observations again, and watch nothing")
+      ->type_name("FILE")
+      ->excludes("COMMAND", "--pid", "--duration", "--delay", "--program", "--load", "--record");
   command->add_option("--label", options->label, "A name for this profile (default: the CPU model)")
       ->type_name("TEXT");
   options->output.add_options(*command);

@@ -3,135 +3,236 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <filesystem>
 #include <limits>
 
+#include "probes/instruments/machine/machine.hpp"
+#include "probes/instruments/process/interrupt.hpp"
 #include "probes/instruments/process/process.hpp"
 #include "probes/profile/estimate/figures.hpp"
+#include "probes/profile/observed/recording.hpp"
 #include "probes/profile/watch/watcher.hpp"
 #include "results/model/text.hpp"
 
 namespace profile {
 namespace {
 
+using Wake = OwnSettings::Wake;
+
 constexpr double kDefaultAttachSeconds = 10;
-constexpr double kShutdownSeconds = 10;
+// A wrapper that has ended may have left a process that is about to start the program.
+constexpr double kLongestWaitForProgram = 10;
 
-void throw_if_refused(const Programs& programs) {
-  if (!programs.refusals().empty()) throw std::invalid_argument(programs.refusals().front());
+void describe_machine(Observations& seen) {
+  const std::vector<int> cpus = instruments::allowed_cpus();
+  seen.machine = {{"arch", std::string(instruments::native_arch())},
+                  {"cpu_model", instruments::cpu_model(cpus.front())},
+                  {"cpus_allowed", static_cast<double>(cpus.size())},
+                  {"emulated", instruments::emulation().has_value()}};
+  for (const auto& [name, text] : instruments::machine_facts(cpus.front())) seen.machine[name] = text;
+  if (instruments::emulation())
+    seen.notes.emplace_back("This machine is emulated, so the times and shares say nothing of a real one.");
 }
 
-std::string name_of(const Program& program) { return std::filesystem::path(program.path).filename(); }
-
-results::Profile profile_of(const Programs& programs) {
-  const std::vector<std::shared_ptr<Program>> ranked = programs.ranked();
-  const Program& first = *ranked.front();
-  results::Profile profile;
-  profile.program = name_of(first);
-  profile.runtime_version = first.binary->version;
-  add_figures(profile, first.seen, *first.binary);
-  if (ranked.size() > 1) {
-    profile.notes.push_back(fmt::format(
-        "The command ran {}. This is the one that used the most CPU time; the next was {}, with {} s.",
-        results::counted(ranked.size(), "Go program"), name_of(*ranked[1]),
-        results::figure_text(ranked[1]->seen.cpu_seconds)));
-  }
-  for (const std::string& refusal : programs.refusals())
-    profile.notes.push_back("Left out: " + refusal + ".");
-  return profile;
+Outcome outcome_of(const Observations& seen) {
+  Outcome outcome;
+  outcome.answered = estimate(outcome.profile, seen);
+  return outcome;
 }
 
-Outcome attach(const Request& request) {
-  const pid_t process = request.process;
-  if (!is_alive(process))
-    throw std::invalid_argument(fmt::format("there is no process {}; it may have ended", process));
-  if (const std::string owner = status_of(process, "Tgid"); owner != std::to_string(process)) {
-    throw std::invalid_argument(fmt::format("{} is a thread; its process is {}", process, owner));
-  }
-  const auto refusal = [&] {
-    return std::runtime_error(
-        fmt::format("cannot attach to process {}: {}", process, why_not_traceable(process)));
-  };
-  const std::string file = proc_path(process, "exe");
-  std::error_code error;
-  const std::string path = std::filesystem::read_symlink(file, error);
-  if (error == std::errc::permission_denied) throw refusal();
-  Programs programs;
-  if (!programs.at(file, path)) {
-    throw_if_refused(programs);
-    throw std::invalid_argument(
-        fmt::format("process {} ({}) is not a Go program; if it started one, give that one's PID", process,
-                    error ? "no file" : path));
-  }
-  const Signals signals;
-  Watcher watcher(process, false, programs, [](const siginfo_t&) {});
-  if (watcher.timer() == Timer::none &&
-      (!Descriptor(proc_path(process, "mem")) || status_of(process, "TracerPid") != "0")) {
-    throw refusal();
-  }
-  const double seconds = request.seconds.value_or(kDefaultAttachSeconds);
-  request.note(fmt::format("profiling process {} for {:g} s; Ctrl-C ends it sooner", process, seconds));
-  watcher.watch(signals, seconds, [&] { return !is_alive(process); });
-  return {profile_of(programs), {}};
-}
+class Session {
+ public:
+  explicit Session(const Request& request) : request_(request), programs_(request.program) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { end_children(); }
 
-// The terminal has sent its Ctrl-C to the command as well, and a second signal might cut its shutdown short.
-void end(Command& command, Signals::Wake cause, const Signals& signals, const Request& request) {
-  const std::vector<pid_t> family = family_of(command.id());
-  if (cause != Signals::Wake::keyboard) {
-    for (const pid_t process : family) kill(process, SIGTERM);
+  Outcome run() {
+    Watcher::Scope scope = request_.command.empty() ? scope_of_process() : scope_of_command();
+    try {
+      bpf_.emplace();
+    } catch (const std::runtime_error& refusal) {
+      why_no_bpf_ = refusal.what();
+    }
+    if (!request_.command.empty()) {
+      children_.command = std::make_unique<Command>(
+          file_, request_.command, Command::Options{request_.environment, request_.keeps_output}, settings_);
+    }
+    wait_out_delay();
+    Watcher watcher(std::move(scope), programs_, children_, bpf_ ? &*bpf_ : nullptr);
+    watcher.begin();
+    if (request_.command.empty()) check_attached(watcher);
+    if (!request_.load.empty() && wake_ == Wake::time) {
+      children_.load =
+          std::make_unique<Command>("/bin/sh", std::vector<std::string>{"sh", "-c", request_.load},
+                                    Command::Options{{}, true, true}, settings_);
+    }
+    const Wake wake =
+        watcher.watch(settings_, wake_ == Wake::time ? seconds() : 0, [&] { return has_ended(watcher); });
+    // A Ctrl-C may end the command before gmpbench hears of it.
+    if (wake_ == Wake::time) wake_ = wake != Wake::time ? wake : settings_.sleep(0);
+    const std::string failure = wake_ == Wake::time ? failure_so_far() : "";
+    end_children();
+    return outcome(failure);
   }
-  const double deadline = monotonic_seconds() + kShutdownSeconds;
-  while (monotonic_seconds() < deadline && signals.sleep(0.005) == Signals::Wake::time) {
-    if (std::none_of(family.begin(), family.end(), is_alive)) return;
-  }
-  request.note(fmt::format("the command has not ended, and is left running as process {}",
-                           *std::max_element(family.begin(), family.end(),
-                                             [](pid_t a, pid_t b) { return !is_alive(a) && is_alive(b); })));
-}
 
-Outcome launch(const Request& request) {
-  const std::string& name = request.command.front();
-  const auto file = probes::find_program(name);
-  if (!file)
-    throw std::invalid_argument(fmt::format("cannot run {}: there is no such executable file", name));
-  Programs programs;
-  programs.at(*file, name);
-  throw_if_refused(programs);
+ private:
+  void throw_if_refused() const {
+    if (!programs_.refusals().empty()) throw std::invalid_argument(*programs_.refusals().begin());
+    if (!programs_.closed.empty()) throw std::runtime_error(programs_.closed);
+  }
 
-  const Signals signals;
-  Command command(*file, request.command, signals);
-  const Reaped reaped = [&command](const siginfo_t& event) { command.note_reaped(event); };
-  Watcher watcher(command.id(), true, programs, reaped);
-  if (watcher.timer() == Timer::none && Stop(command.id(), command.id(), false, reaped).refused()) {
-    throw std::runtime_error(fmt::format("cannot profile {}: perf_event_open is refused, and {}", name,
-                                         why_not_traceable(command.id())));
+  [[noreturn]] void throw_no_program(const std::string& subject, const std::string& otherwise) const {
+    throw_if_refused();
+    if (programs_.passed_over().empty())
+      throw std::invalid_argument(subject + " is not a Go program, and " + otherwise);
+    throw std::invalid_argument(fmt::format(
+        "{} ran {}, but only {}; choose one of those with --program", subject,
+        request_.program.empty() ? "no Go program of yours" : "no Go program named " + request_.program,
+        fmt::join(programs_.passed_over(), ", ")));
   }
-  command.start();
-  const Signals::Wake cause =
-      watcher.watch(signals, request.seconds.value_or(std::numeric_limits<double>::infinity()),
-                    [&] { return command.has_ended(); });
-  std::string failure;
-  if (!command.has_ended()) {
-    end(command, cause, signals, request);
-  } else if (cause == Signals::Wake::time && signals.sleep(0) == Signals::Wake::time &&
-             !command.failure().empty()) {
-    failure = fmt::format("{} {}", name, command.failure());
+
+  Watcher::Scope scope_of_command() {
+    const std::string& name = request_.command.front();
+    const auto file = probes::find_program(name);
+    if (!file)
+      throw std::invalid_argument(fmt::format("cannot run {}: there is no such executable file", name));
+    file_ = *file;
+    if (programs_.binary_at(file_, name)) {
+      if (const std::string cause = why_not_readable_once_started(file_); !cause.empty())
+        throw std::runtime_error(fmt::format("cannot profile {}: {}", name, cause));
+    }
+    throw_if_refused();
+    return {[this] { return children_.of_command(); }, true, request_.delay_seconds == 0};
   }
-  if (programs.ranked().empty()) {
-    throw_if_refused(programs);
-    throw std::invalid_argument(
-        fmt::format("{} is not a Go program, and started none that ran for long enough to be seen{}", name,
-                    failure.empty() ? "" : "; it " + command.failure()));
+
+  // A Go program is watched alone, and anything else as the wrapper of one.
+  Watcher::Scope scope_of_process() {
+    const pid_t process = request_.process;
+    if (!is_alive(process))
+      throw std::invalid_argument(fmt::format("there is no process {}; it may have ended", process));
+    if (const std::string owner = status_of(process, "Tgid"); owner != std::to_string(process))
+      throw std::invalid_argument(fmt::format("{} is a thread; its process is {}", process, owner));
+    const auto modules = programs_.modules_of(process, false);
+    const bool is_program =
+        !modules.empty() && programs_.program_of(modules[0].first.binary, modules[0].second) != nullptr;
+    if (!programs_.refusals().empty()) throw_if_refused();
+    return {[process] { return std::vector{process}; }, !is_program, false};
   }
-  return {profile_of(programs), failure};
-}
+
+  void check_attached(const Watcher& watcher) const {
+    if (!watcher.has_targets() && wake_ == Wake::time)
+      throw_no_program(fmt::format("process {}", request_.process), "has none below it");
+    if (request_.load.empty())
+      request_.note(
+          fmt::format("profiling process {} for {:g} s; Ctrl-C ends it sooner", request_.process, seconds()));
+  }
+
+  [[nodiscard]] double seconds() const {
+    const bool has_own_end = !request_.command.empty() || !request_.load.empty();
+    return request_.seconds.value_or(has_own_end ? std::numeric_limits<double>::infinity()
+                                                 : kDefaultAttachSeconds);
+  }
+
+  void wait_out_delay() {
+    for (const double end = monotonic_seconds() + request_.delay_seconds;
+         wake_ == Wake::time && monotonic_seconds() < end;) {
+      wake_ = settings_.sleep(std::clamp(end - monotonic_seconds(), 0.0, 0.05));
+      children_.reap();
+      if (!children_.command) continue;
+      children_.command->relay_output();
+      if (!children_.command->has_ended() || !children_.of_command().empty()) continue;
+      const std::string failure = children_.command->failure();
+      throw std::runtime_error(fmt::format("{} {} before the delay was over", request_.command.front(),
+                                           failure.empty() ? "ended" : failure));
+    }
+  }
+
+  bool has_ended(const Watcher& watcher) {
+    if (children_.load && children_.load->has_ended()) return true;
+    if (watcher.has_targets()) return false;
+    if (!children_.command) return !is_alive(request_.process);
+    if (!children_.command->has_ended()) return false;
+    if (!command_ended_at_) command_ended_at_ = monotonic_seconds();
+    return !programs_.ranked().empty() || children_.of_command().empty() ||
+           monotonic_seconds() - *command_ended_at_ > kLongestWaitForProgram;
+  }
+
+  [[nodiscard]] std::string failure_so_far() const {
+    if (children_.command && !children_.command->failure().empty())
+      return fmt::format("{} {}", request_.command.front(), children_.command->failure());
+    if (children_.load && !children_.load->failure().empty()) return "the load " + children_.load->failure();
+    if (children_.load && !children_.load->has_ended() && ended_by_itself())
+      return "the program ended before the load did";
+    return {};
+  }
+
+  [[nodiscard]] bool ended_by_itself() const {
+    return children_.command ? command_ended_at_.has_value() : !is_alive(request_.process);
+  }
+
+  // A command that has ended by itself may mean to leave something behind, such as an agent.
+  void end_children() {
+    if (std::exchange(children_ended_, true)) return;
+    children_.end_load();
+    if (!children_.command || (ended_by_itself() && !request_.leaves_nothing)) return;
+    if (const pid_t left = children_.end_command(wake_ != Wake::keyboard, request_.leaves_nothing); left != 0)
+      request_.note(fmt::format("the command has not ended, and is left running as process {}", left));
+  }
+
+  Outcome outcome(const std::string& failure) {
+    const std::string command_output = children_.command ? children_.command->relay_output() : "";
+    const std::string load_output = children_.load ? children_.load->relay_output() : "";
+    const std::vector<Program*> ranked = programs_.ranked();
+    if (ranked.empty() || (ranked[0]->seen.cpu_seconds == 0 && !programs_.closed.empty())) {
+      if (wake_ != Wake::time && programs_.closed.empty()) throw probes::Interrupted();
+      throw_no_program(
+          request_.command.empty() ? "the process" : request_.command.front(),
+          "started none that ran for long enough to be seen" + (failure.empty() ? "" : "; " + failure));
+    }
+    Observations& seen = ranked[0]->seen;
+    describe_machine(seen);
+    add_notes(seen.notes, ranked);
+    Outcome outcome = outcome_of(seen);
+    outcome.failure = failure;
+    outcome.interrupted = wake_ != Wake::time;
+    outcome.command_output = command_output;
+    outcome.load_output = load_output;
+    if (request_.records) outcome.recording = recording_of(seen);
+    return outcome;
+  }
+
+  void add_notes(std::vector<std::string>& notes, const std::vector<Program*>& ranked) const {
+    if (!bpf_) {
+      notes.push_back(fmt::format(
+          "The memory sampler sees no instruction, so its intervals are wider. The bpf sampler does, but {}.",
+          why_no_bpf_));
+    }
+    if (ranked.size() > 1) {
+      notes.push_back(fmt::format(
+          "There were {}. This one used the most CPU time; the next was {}, with {} s. --program chooses.",
+          results::counted(ranked.size(), "Go program"), ranked[1]->seen.program,
+          results::figure_text(ranked[1]->seen.cpu_seconds)));
+    }
+    for (const std::string& refusal : programs_.refusals()) notes.push_back("Left out: " + refusal + ".");
+    if (!programs_.closed.empty()) notes.push_back("Left out: " + programs_.closed + ".");
+  }
+
+  const Request& request_;
+  OwnSettings settings_;
+  Children children_{settings_};
+  Programs programs_;
+  std::optional<BpfSampler> bpf_;
+  std::string why_no_bpf_;
+  std::string file_;
+  Wake wake_ = Wake::time;
+  std::optional<double> command_ended_at_;
+  bool children_ended_ = false;
+};
 
 }  // namespace
 
-Outcome take_profile(const Request& request) {
-  return request.command.empty() ? attach(request) : launch(request);
-}
+Outcome take_profile(const Request& request) { return Session(request).run(); }
+
+Outcome replay(std::string_view recording) { return outcome_of(read_recording(recording)); }
 
 }  // namespace profile

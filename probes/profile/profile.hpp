@@ -23,10 +23,11 @@ struct Request {
   std::vector<std::string> environment{};  // NAME=VALUE, for the command alone
   bool keeps_output = false;               // of the command; the load's is always kept
   bool records = false;
+  bool leaves_nothing = false;  // kills what the command leaves behind, or what SIGTERM does not end
 };
 
 struct Outcome {
-  results::Profile profile;  // without the run's identity, and the facts of the tool and the machine
+  results::Profile profile;  // without the run's identity, its label and the facts of the tool
   std::string failure;       // of the command or the load, as a sentence; empty if there was none
   bool answered = true;      // false if there was too little to judge; the verdict says why
   bool interrupted = false;
@@ -39,5 +40,8 @@ struct Outcome {
 // Throws std::invalid_argument if there is no Go program that can be profiled, and std::runtime_error if the
 // machine does not permit it. It ends what it started, and may be called again.
 Outcome take_profile(const Request& request);
+
+// Throws std::invalid_argument with a cause that reads on from a file's name.
+Outcome replay(std::string_view recording);
 
 }  // namespace profile

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <string>
 
+#include "probes/go/functions.hpp"
+#include "probes/go/names.hpp"
+
 namespace probes {
 namespace {
 
@@ -56,13 +59,13 @@ Borders borders_of(const instruments::Program& program, const BorderNames& names
 }
 
 bool is_spinning(std::string_view function) {
-  return function == "runtime.stealWork" || function == "gmp::steal_work";
+  return go::function_named(function).role == go::Role::spinning || function == "gmp::steal_work";
 }
 
 bool is_primitive(std::string_view function) {
-  return starts_with_any(function,
-                         {"internal/runtime/atomic.", "runtime/internal/atomic.", "sync/atomic.",
-                          "std::", "__gnu_cxx::", "gmp::Atomic::", "gmp::GoAtomics::", "gmp::Relaxed::"});
+  return go::is_atomic(function) ||
+         starts_with_any(function,
+                         {"std::", "__gnu_cxx::", "gmp::Atomic::", "gmp::GoAtomics::", "gmp::Relaxed::"});
 }
 
 }  // namespace probes

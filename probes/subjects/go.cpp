@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "probes/go/functions.hpp"
 #include "probes/subjects/go_programs.hpp"
 
 namespace probes {
@@ -26,21 +27,18 @@ class Go final : public Subject {
   [[nodiscard]] std::optional<std::string> cannot_run(const workloads::Scenario& scenario) const override {
     if (programs_->build_problem()) return programs_->build_problem();
     const std::string name = version();
-    const std::size_t release = name.find("go1.");
-    if (release == std::string::npos || std::atoi(&name[release + 4]) >= scenario.oldest_go)
-      return std::nullopt;
+    if (go::minor_of(name).value_or(scenario.oldest_go) >= scenario.oldest_go) return std::nullopt;
     return fmt::format("{} needs Go 1.{} or later, and this is {}", scenario.name, scenario.oldest_go, name);
   }
 
   [[nodiscard]] const BorderNames& border_names() const override {
-    static const BorderNames names{
-        .leaving = {"runtime.mcall", "runtime.morestack", "runtime.morestack_noctxt"},
-        .preempting = {"runtime.asyncPreempt"},
-        .resuming = {"runtime.gogo", "gogo"},
-        .helping = {"runtime.save_g"},
-        .touching = {"main.touch"},
-        .mark = "main.stepMark",
-        .starting = {"runtime.mstart1"}};
+    static const BorderNames names{.leaving = go::names_with(go::Role::leaving),
+                                   .preempting = go::names_with(go::Role::preempting),
+                                   .resuming = go::names_with(go::Role::resuming),
+                                   .helping = go::names_with(go::Role::helping),
+                                   .touching = {"main.touch"},
+                                   .mark = "main.stepMark",
+                                   .starting = go::names_with(go::Role::starting)};
     return names;
   }
 

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "probes/go/releases.hpp"
 #include "probes/instruments/process/interrupt.hpp"
 
 namespace probes {
@@ -18,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using Settings = std::map<std::string, std::string>;
 
-constexpr int kOldestMinor = 19;
 constexpr std::chrono::seconds kPatience{600};  // go may first download the toolchain that go.mod asks for
 
 // These choose the runtime that the user wants measured. A shim may set them by folder.
@@ -72,11 +72,10 @@ int minor_version_in(const std::string& banner, const Command& go) {
   if (!banner.starts_with("go version ")) {
     throw std::invalid_argument(fmt::format("{} is not a go command; name one with --go PATH", go.name));
   }
-  const std::size_t version = banner.find("go1.");
-  const int minor = version == std::string::npos ? INT_MAX : std::atoi(banner.c_str() + version + 4);
-  if (minor < kOldestMinor) {
+  const int minor = go::minor_of(banner).value_or(INT_MAX);
+  if (minor < go::kOldest) {
     throw std::invalid_argument(
-        fmt::format("the go runtime needs Go 1.{} or later, and {} is {}", kOldestMinor, go.name, banner));
+        fmt::format("the go runtime needs Go 1.{} or later, and {} is {}", go::kOldest, go.name, banner));
   }
   return minor;
 }

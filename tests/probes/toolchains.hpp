@@ -8,8 +8,8 @@
 
 namespace probes {
 
-inline std::vector<std::string> toolchains() {
-  const char* text = std::getenv("GMPBENCH_TEST_GO");
+inline std::vector<std::string> toolchains(const char* variable = "GMPBENCH_TEST_GO") {
+  const char* text = std::getenv(variable);
   std::istringstream list(text != nullptr ? text : "");
   std::vector<std::string> paths;
   for (std::string path; std::getline(list, path, ':');) paths.push_back(path);

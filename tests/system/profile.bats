@@ -1,203 +1,172 @@
 #!/usr/bin/env bats
-# Profiles Go programs whose switches are known, and ones that notice any harm. Runs are measured in CPU time
-# and judged by counts and intervals, so that a busy machine does not fail them.
-# shellcheck disable=SC2016  # single quotes hold jq programs and scripts
-load helpers
+# Profiles Go programs whose switches are known, in each of the ways that users build and start them. Runs are
+# measured in CPU time and judged by counts and shares, so that a busy machine does not fail them.
+# shellcheck disable=SC2016,SC2154  # single quotes hold jq programs and scripts; `start` sets variables
+load profile_helpers
 
-# build NAME [FLAG...]
-build() { env -C "$CHECKOUT/tests/probes/profile/subject" "${GO:-go}" build -buildvcs=false -o "$PUBLIC/$1" "${@:2}"; }
-
-setup_file() {
-  make_public_folder
-  install -m 755 "$GMPBENCH_BUILD/gmpbench" "$GMPBENCH_BUILD/tests/system/confine" "$PUBLIC"
-  export PATH=$PUBLIC:$PATH GOMAXPROCS=1
-  CGO_ENABLED=0 build subject
-}
-
-teardown() { [[ ! -v started ]] || kill -KILL "$started" 2>/dev/null || true; }
-
-without_perf() { unprivileged confine 13 perf_event_open "$@"; }
-
-# profile [WRAPPER...] -- COMMAND...: leaves profile.json, and what the command printed in `printed`.
-profile() {
-  local wrapper=()
-  while [[ $1 != -- ]]; do wrapper+=("$1") && shift; done
-  "${wrapper[@]}" gmpbench profile --format json "$@" >profile.json 2>printed || { cat printed && false; }
-}
-
-# row GROUP NAME METRIC [KEY]
-row() {
-  jq -r --arg group "$1" --arg name "$2" --arg metric "$3" --arg key "${4:-value}" \
-    '[.results[] | select(.group == $group and .name == $name and .metric == $metric)][0][$key]' profile.json
-}
-
-# site FUNCTION MARK: the name of the line that has this mark in its comment.
-site() { echo "$1 known.go:$(grep -n "site: $2" "$CHECKOUT/tests/probes/profile/subject/known.go" | cut -d: -f1)"; }
-
-# The last moments of a run are not read, which the interval allows for.
 counted_right() {
   local known
-  known=$(awk '$1 == "switches" { print $2 }' printed)
-  holds "$(row total all switches) < 1.02 * $known and $(row total all switches high) > 0.98 * $known"
-  holds "$(row total all switches) > 0.8 * $known"
+  known=$(printed switches)
+  holds "$(row total all switches) / $known - 1 | fabs < 0.03"
+  holds "$(row total all switches low) < 1.005 * $known and $(row total all switches high) > 0.995 * $known"
 }
 
-# Until enough stops have found the scheduler, the intervals are wide.
+# Three quarters of the pair's switches are at an inlined line.
 found_both_lines() {
   local often seldom
-  often=$(site main.often often) seldom=$(site main.seldom seldom)
-  holds "$(row site "$often" schedule_share high) > 0.65 and $(row site "$often" schedule_share low) < 0.85"
-  holds "$(row site "$seldom" cpu_share) > 0 and $(row site "$seldom" schedule_share low) < 0.35"
-  holds "$(row reason 'chan receive' cpu_share) > 0.05"
+  often=$(row site "main.often $(line often)" schedule_share) seldom=$(row site "main.seldom $(line seldom)" schedule_share)
+  shows "$often + $seldom > 0.8 and ($often / ($often + $seldom) - 0.75 | fabs) < 0.17"
 }
 
-start_subject() {
-  subject "$@" >subject.out 3>&- &
-  started=$!
-  until [[ $(readlink "/proc/$started/exe") == */subject ]]; do sleep 0.01; done
-}
-
-state_of() { awk '$1 == "State:" { print $2 }' "/proc/$1/status"; }
-
-@test "the count and the two lines of a known program are found, by each sampler" {
-  local wrapper
-  for wrapper in env unprivileged without_perf; do
-    profile "$wrapper" -- subject pair 1500ms
-    counted_right
-    found_both_lines
+@test "the count and the two lines of a known program are found on each release, by each sampler" {
+  local release wrapper
+  for release in "${RELEASES[@]}"; do
+    for wrapper in env unprivileged; do
+      profile "$wrapper" -- -- "$release" pair 2s
+      counted_right
+      found_both_lines
+    done
   done
-  [[ $(jq -r .sampling.sampler profile.json) == ptrace ]]
+  shows '.sampling.sampler == "memory" and (.notes | any(test("bpf sampler.*sudo")))'
 }
 
-@test "a stripped, position-independent program linked with C is read, behind a wrapper script" {
-  CGO_ENABLED=1 build stripped -buildmode=pie -trimpath '-ldflags=-s -w -linkmode=external'
-  profile -- sh -c 'sleep 0.1; env stripped pair 1500ms; true'
-  [[ $(row total all switches program) == stripped ]]
+@test "a position-independent program is read, behind a wrapper script" {
+  build "${TOOLCHAINS[0]}" relocated -buildmode=pie '-ldflags=-s -w -linkmode=external'
+  profile -- -- sh -c 'sleep 0.1; env relocated pair 2s; true'
+  [[ $(row total all switches program) == relocated ]]
   counted_right
   found_both_lines
 }
 
-@test "a test binary is profiled" {
-  env -C "$CHECKOUT/scripts/benchmarks/pingpong" "${GO:-go}" test -c -o "$PWD/pingpong.test"
-  profile -- ./pingpong.test -test.bench=. -test.benchtime=4000000x
-  jq -e 'first(.results[] | select(.group == "site")).name | test("pingpong_test.go:")' profile.json
+@test "Go code in a shared library and in a plugin has its lines" {
+  local lines='[.results[] | select(.group == "site" and .metric == "schedule_share" and (.name | test("(bounce|Play) main.go:"))).value] | add > 0.8'
+  build "${TOOLCHAINS[0]}" libplay.so -buildmode=c-shared ./library
+  echo 'void Play(void); int main(void) { Play(); }' | cc -x c - -o in-c -L"$PUBLIC" -lplay "-Wl,-rpath,$PUBLIC"
+  profile -- -- ./in-c
+  shows "$lines"
+  build "${TOOLCHAINS[0]}" play.so -buildmode=plugin ./library
+  build "${TOOLCHAINS[0]}" host ./host
+  profile -- -- host "$PUBLIC/play.so"
+  shows "$lines"
+}
+
+@test "go test is passed over for the test that it builds, unless it is asked for" {
+  cd "$CHECKOUT/scripts/benchmarks/pingpong"
+  gmpbench profile --format json -- "${TOOLCHAINS[0]}" test -bench=. -benchtime=3000000x >"$OLDPWD/profile.json"
+  cd -
+  shows '.results[0].program == "pingpong.test" and (.findings | any(.site // "" | test("pingpong_test.go:")))'
+  refuses 2 'but only go; choose one of those with --program' gmpbench profile -- "${TOOLCHAINS[0]}" version
+  refuses 2 'no Go program named other, but only subject' gmpbench profile --program other -- subject pair 50ms
 }
 
 @test "system calls and new goroutines are not miscounted as switches" {
-  profile -- subject sockets 1s
-  counted_right
-  profile -- subject spawn 1s
-  counted_right
-  holds "$(row reason exit cpu_share) > 0"
+  local release
+  for release in "${RELEASES[0]}" subject; do
+    profile -- -- "$release" sockets 1500ms
+    counted_right
+    profile -- -- "$release" spawn 1500ms
+    counted_right
+    holds "$(row reason exit cpu_share) > 0"
+  done
 }
 
 @test "a program that starts others is counted once" {
-  profile -- subject parent 1s
+  profile -- -- subject parent 1500ms
   counted_right
 }
 
-@test "a line that polls is named first, among goroutines that only wait" {
-  GOMAXPROCS=2 profile -- subject poll 1s
-  [[ $(jq -r 'first(.results[] | select(.group == "site" and .name[:1] != "(")).name' profile.json) == "$(site main.poll poll)" ]]
+@test "processes that are too brief to be read are covered by the interval, and it is said" {
+  gmpbench profile --format json -- sh -c 'for run in $(seq 150); do subject pair 2000; done' >profile.json 2>printed || (($? == 4))
+  shows '.results[] | select(.metric == "switches") | .status != "ok" and (.high // $known) >= $known and (.reason | length > 0)' \
+    --argjson known "$(printed switches)"
 }
 
-@test "a program that only computes is cleared" {
-  profile -- subject compute 1s 1000
-  holds "$(row total all cpu_share) < 0.05"
+@test "a wait that the runtime may never time is not reported as absent" {
+  local run
+  for run in 1 2 3; do
+    profile -- -- subject uneven 1500ms
+    shows '.results[] | select(.metric == "wait_p99_ns") | .status != "ok" or .value > 20000'
+  done
 }
 
-@test "report writes a stored profile again, and pprof shows the scheduler under the line" {
-  gmpbench profile -o stored.json -o first.pb.gz -o page.html -- subject pair 1s >first.txt
+@test "many threads and few files are no obstacle" {
+  local wrapper
+  for wrapper in env unprivileged; do
+    SUBJECT_THREADS=600 start "$wrapper" subject pair 10m
+    until (($(row total all cpu_seconds 2>/dev/null | grep -c '^[1-9]\|^0\.[4-9]'))); do
+      profile "$wrapper" prlimit --nofile=64 -- --pid "$started" --duration 2s
+    done
+    shows '.findings | any(.site // "" | test("main.(often|play)"))'
+    kill "$started"
+    rm profile.json
+  done
+}
+
+@test "a program that its wrapper leaves in the background is followed to its end, or ended after the duration" {
+  profile -- -- sh -c '(sleep 0.2; subject pair 2s) &'
+  counted_right
+  SUBJECT_PID=pid gmpbench profile --duration 2s -- sh -c 'subject pair 10m &' || (($? == 4))
+  [[ ! -e /proc/$(<pid)/exe ]]
+}
+
+@test "--pid finds the program below a wrapper, also once its file is gone" {
+  cp "$PUBLIC/subject" server
+  start sh -c './server pair 10m; true'
+  rm server
+  gmpbench profile --pid "$job" --duration 1s >report.txt || (($? == 4))
+  grep 'server, go1' report.txt
+}
+
+@test "--delay leaves the start out, and --load sets the length" {
+  SUBJECT_PID=pid profile -- --delay 1s --load 'sleep 2' -- subject pair 10m
+  shows '.sampling.wall_seconds as $wall | $wall > 2 and (.results[] | select(.metric == "cpu_seconds").value < 1.1 * $wall)'
+  [[ ! -e /proc/$(<pid)/exe ]]
+  refuses 1 'the load exited with status 7' gmpbench profile --delay 300ms --load 'exit 7' -- subject pair 10m
+  refuses 1 'the program ended before the load did' gmpbench profile --load 'sleep 600' -- subject pair 300ms
+}
+
+@test "a stored profile and a recording each give the same report again, and pprof shows the scheduler under the line" {
+  gmpbench profile --record seen.json -o stored.json -o first.pb.gz -- subject pair 1s >first.txt
   gmpbench report stored.json -o second.pb.gz | diff - first.txt
   cmp first.pb.gz second.pb.gz
-  "${GO:-go}" tool pprof -symbolize=none -traces -focus=main.often first.pb.gz | grep runtime.schedule
-  refuses 2 'is a profile' gmpbench compare stored.json stored.json
-  run -2 gmpbench report stored.json --format benchstat
+  gmpbench profile --replay seen.json | diff - first.txt
+  "${TOOLCHAINS[0]}" tool pprof -symbolize=none -traces -focus=main.often first.pb.gz | grep runtime.schedule
+  refuses 2 'is not a recording' gmpbench profile --replay stored.json
 }
 
-@test "no signal is lost or added" { GOMAXPROCS=2 profile without_perf -- subject signals 1s; }
-
-@test "a system call that a stop breaks off is restarted" {
-  profile without_perf -- subject waits 1s
-}
-
-@test "threads may come and go, and the program may exec" {
-  GOMAXPROCS=2 profile without_perf -- subject threads 1s 100
-  GOMAXPROCS=2 profile without_perf -- subject exec 60
-  grep 'all replaced' printed
-}
-
-@test "Go's own profiler works at the same time" {
-  SUBJECT_PPROF=own.pprof profile -- subject pair 1s
-  counted_right
-  "${GO:-go}" tool pprof -top own.pprof | grep runtime.schedule
-}
-
-@test "an attached process runs on when gmpbench ends, is interrupted or is killed" {
-  GOMAXPROCS=2 start_subject signals 10m
-  gmpbench profile --pid "$started" --duration 300ms | grep '^subject, go1'
-  local signal
-  for signal in TERM KILL KILL KILL KILL KILL; do
-    gmpbench profile --pid "$started" --duration 1m >"$signal.txt" 2>note 3>&- &
-    until grep -q profiling note; do sleep 0.01; done
-    sleep 0.1
-    kill "-$signal" $!
-    wait $! || [[ $signal == KILL ]]
-    rm note
-  done
-  grep '^subject, go1' TERM.txt
-  [[ $(state_of "$started") == [RS] ]]
-  run -1 grep -r '^TracerPid:\s*[1-9]\|^State:\s*[tT]' "/proc/$started/task/"*/status
-}
-
-@test "a process that is stopped stays so, and one that ends ends the profile" {
-  start_subject pair 10m
-  gmpbench profile --pid "$started" --duration 10m >profile.txt 3>&- &
-  sleep 0.3
-  kill -STOP "$started"
-  until [[ $(state_of "$started") == T ]]; do sleep 0.01; done
-  sleep 0.3
-  [[ $(state_of "$started") == T ]]
-  kill -KILL "$started"
-  wait $!
-  grep '^subject, go1' profile.txt
-}
-
-@test "a command gets its input and its limits, is ended after the duration, and its failure is passed on" {
-  echo hello | (ulimit -Sn 200 && gmpbench profile -- sh -c 'cat; ulimit -Sn; exec subject pair 200ms') 2>printed
+@test "a command gets its input and its limits, and its failure is passed on" {
+  echo hello | (ulimit -Sn 200 && gmpbench profile -- sh -c 'cat; ulimit -Sn; exec subject pair 600ms') 2>printed
   [[ $(head -2 printed) == $'hello\n200' ]]
-  gmpbench profile --duration 200ms -- sh -c 'subject pair 10m & echo $! >child; wait'
-  [[ ! -e /proc/$(<child)/exe ]]
   run -1 gmpbench profile -o failed.json -- subject nonsense 1
   [[ $(jq -r '.results[] | select(.metric == "cpu_share").status' failed.json | sort -u) == unresolved ]]
-}
-
-# refuses CODE TEXT COMMAND...
-refuses() {
-  local code=0
-  "${@:3}" 2>complaint || code=$?
-  cat complaint
-  grep -qF "$2" complaint
-  ((code == $1))
+  refuses 4 'No verdict' gmpbench profile -- subject do-nothing 300ms
 }
 
 @test "bad input is refused with its cause" {
   refuses 2 'either a command or a process' gmpbench profile
   refuses 2 'no such executable' gmpbench profile -- ./missing
   refuses 2 'is not a Go program' gmpbench profile -- true
-  refuses 2 'is not a Go program' gmpbench profile --pid $$
+  start sh -c 'echo $$ >pid; exec sleep 600'
+  refuses 2 'is not a Go program' gmpbench profile --pid "$started"
   refuses 2 'there is no process' gmpbench profile --pid "$(sh -c 'echo $$')"
   head -c 1000000 "$PUBLIC/subject" >truncated
   chmod +x truncated
   refuses 2 'damaged or truncated' gmpbench profile -- ./truncated
   mkdir small && printf 'package main\nfunc main() {}\n' >small/main.go
-  GOARCH=386 "${GO:-go}" build -o narrow small/main.go
+  GOARCH=386 "${TOOLCHAINS[0]}" build -o narrow small/main.go
   refuses 2 32-bit gmpbench profile -- ./narrow
 }
 
 @test "a refusal names the smallest fix" {
-  refuses 1 SYS_PTRACE confine 1 ptrace,perf_event_open gmpbench profile -- subject pair 1
+  refuses 1 SYS_PTRACE confine 1 process_vm_readv,perf_event_open gmpbench profile -- subject pair 100ms
   ((EUID == 0)) || skip "the rest needs a second user"
-  start_subject pair 10m
+  start subject pair 10m
   refuses 1 'belongs to user 0' unprivileged gmpbench profile --pid "$started"
+  kill "$started"
+  cp "$PUBLIC/subject" capable
+  setcap cap_net_bind_service=ep capable || skip "this file system holds no capabilities"
+  refuses 1 'setcap or setuid' unprivileged gmpbench profile -- ./capable pair 10m
+  refuses 1 'setcap or setuid' unprivileged gmpbench profile -- sh -c './capable pair 300ms; true'
+  start unprivileged ./capable pair 10m
+  refuses 1 'setcap or setuid' unprivileged gmpbench profile --pid "$started"
 }

@@ -1,144 +1,204 @@
 #include "probes/profile/binary/layout.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "probes/profile/arch.hpp"
+#include "probes/go/functions.hpp"
+#include "probes/profile/binary/types.hpp"
 
 namespace profile {
 namespace {
 
-// A struct type's description holds a slice of fields, each a name, a type and an offset.
-constexpr std::uint64_t kFieldSize = 24, kFieldsOfStruct = 56, kElementOfPointer = 48;
-constexpr int kMostFields = 200;
 // An argument is loaded at most this many bytes before its call.
 constexpr std::uint64_t kArgumentReach = 32;
+// Bytes of a g, an m or a timer, and of `sched` before its histogram.
+constexpr std::uint64_t kLargestRecord = 4096;
 
-struct Field {
-  Address type;
-  std::uint64_t offset;
+// Takes the offsets of fields, and remembers whether one was missing.
+class Offsets {
+ public:
+  Offset operator()(const Type& field) {
+    complete_ = complete_ && field;
+    return field.offset();
+  }
+  Offset size_of(const Type& type) {
+    complete_ = complete_ && type.size() != 0 && type.size() <= kLargestRecord;
+    return type.size();
+  }
+  [[nodiscard]] bool complete() const { return complete_; }
+
+ private:
+  bool complete_ = true;
 };
-using Fields = std::map<std::string_view, Field>;
 
-// A name is a byte of flags, a length and the text.
-std::string_view name_at(const Image& image, Address address) {
-  const std::string_view bytes = image.from(address);
-  return bytes.size() < 2 ? "" : bytes.substr(2, static_cast<std::uint8_t>(bytes[1]));
-}
+class Finder {
+ public:
+  Finder(const Image& image, const FunctionTable& functions, const Architecture& architecture)
+      : image_(image), functions_(functions), architecture_(architecture) {}
 
-Fields fields_from(const Image& image, Address first, std::uint64_t count) {
-  Fields fields;
-  for (std::uint64_t index = 0; index < std::min<std::uint64_t>(count, kMostFields); ++index) {
-    const Address field = first + index * kFieldSize;
-    fields.emplace(name_at(image, image.word(field).value_or(0)),
-                   Field{image.word(field + 8).value_or(0), image.word(field + 16).value_or(0)});
+  [[nodiscard]] std::vector<Reference> references_of(std::string_view name) const {
+    const std::vector<Function> found = functions_.functions_named(name);
+    if (found.empty()) return {};
+    return architecture_.references_in(image_.from(found[0].entry).substr(0, found[0].end - found[0].entry),
+                                       found[0].entry);
   }
-  return fields;
-}
 
-Fields fields_of(const Image& image, Address type) {
-  return fields_from(image, image.word(type + kFieldsOfStruct).value_or(0),
-                     image.word(type + kFieldsOfStruct + 8).value_or(0));
-}
-
-// The struct that has a field of this name. Its description comes shortly before its fields.
-Fields struct_with(const Image& image, std::string_view name) {
-  const std::string encoded = std::string{'\0', static_cast<char>(name.size())} + std::string(name);
-  for (const Address text : image.find(encoded, 1, Image::Where::anywhere)) {
-    for (const Address field : image.pointers_to(text, Image::Where::anywhere)) {
-      for (Address type = field; field - type < kMostFields * kFieldSize; type -= 8) {
-        const Address first = image.word(type + kFieldsOfStruct).value_or(0);
-        if (first <= type || first > field || (field - first) % kFieldSize != 0) continue;
-        if (Fields fields = fields_of(image, type); fields.contains(name)) return fields;
-      }
+  // In the order of their first use. With `inlined`, only those that this callee's inlined code uses.
+  [[nodiscard]] std::vector<Address> variables_of(std::string_view name,
+                                                  std::string_view inlined = {}) const {
+    std::vector<Address> variables;
+    for (const Reference& reference : references_of(name)) {
+      if (reference.kind == Reference::call || reference.kind == Reference::field ||
+          std::ranges::count(variables, reference.target) != 0)
+        continue;
+      if (inlined.empty() ||
+          std::ranges::count(functions_.frames_at(reference.pc), inlined, &Frame::function) != 0)
+        variables.push_back(reference.target);
     }
+    return variables;
   }
-  return {};
-}
 
-bool has_all(const Fields& fields, std::initializer_list<std::string_view> names) {
-  return std::all_of(names.begin(), names.end(),
-                     [&](std::string_view name) { return fields.contains(name); });
-}
-
-std::vector<Reference> references_of(const Image& image, const FunctionTable& functions,
-                                     std::string_view name) {
-  const auto function = functions.function_named(name);
-  if (!function) return {};
-  return references_in(image.from(function->entry).substr(0, function->end - function->entry),
-                       function->entry);
-}
-
-std::vector<Address> variables_of(const Image& image, const FunctionTable& functions, std::string_view name) {
-  std::vector<Address> variables;
-  for (const Reference& reference : references_of(image, functions, name)) {
-    if (reference.kind != Reference::call) variables.push_back(reference.target);
-  }
-  std::sort(variables.begin(), variables.end());
-  variables.erase(std::unique(variables.begin(), variables.end()), variables.end());
-  return variables;
-}
-
-// casgstatus records a wait. The histogram is the receiver of that call, or where the call was inlined, the
-// variable that it uses along with the word after the buckets.
-std::optional<Address> wait_histogram(const Image& image, const FunctionTable& functions,
-                                      std::size_t buckets) {
-  constexpr std::string_view name = "runtime.(*timeHistogram).record";
-  const auto record = functions.function_named(name);
-  std::optional<Reference> argument;
-  std::set<Address> inlined;
-  for (const Reference& reference : references_of(image, functions, "runtime.casgstatus")) {
-    if (reference.kind == Reference::first_argument) argument = reference;
-    if (reference.kind != Reference::call) {
-      const std::vector<Frame> frames = functions.frames_at(reference.pc);
-      if (!frames.empty() && frames.front().function == name) inlined.insert(reference.target);
-    } else if (record && reference.target == record->entry && argument &&
-               reference.pc - argument->pc <= kArgumentReach) {
-      return argument->target;
+  // The struct with this field, which the function allocates.
+  [[nodiscard]] Type struct_in(std::string_view function, std::string_view field) const {
+    for (const Address candidate : variables_of(function)) {
+      if (const Type type(image_, candidate); type[field]) return type;
     }
+    return {};
   }
-  const auto found = std::find_if(inlined.begin(), inlined.end(),
-                                  [&](Address start) { return inlined.contains(start + 8 * buckets); });
-  return found == inlined.end() ? std::nullopt : std::optional(*found);
+
+  // casgstatus records a wait. The histogram is the receiver of that call, or where the call was inlined, a
+  // variable that it uses. The word after the buckets must be used too, which checks their number.
+  [[nodiscard]] std::optional<Address> wait_histogram(std::size_t buckets) const {
+    const std::vector<Address> inlined = variables_of(go::name::changes_status, go::name::records_wait);
+    for (const Address start : inlined) {
+      if (std::ranges::count(inlined, start + 8 * buckets) != 0) return start;
+    }
+    const std::vector<Function> record = functions_.functions_named(go::name::records_wait);
+    if (std::ranges::count(references_of(go::name::records_wait), 8 * buckets, &Reference::target) == 0 &&
+        8 * buckets < kLargestRecord)  // arm64 needs two instructions for a larger offset
+      return std::nullopt;
+    std::optional<Reference> argument;
+    for (const Reference& reference : references_of(go::name::changes_status)) {
+      if (reference.kind == Reference::first_argument) argument = reference;
+      if (reference.kind == Reference::call && !record.empty() && reference.target == record[0].entry &&
+          argument && reference.pc - argument->pc <= kArgumentReach)
+        return argument->target;
+    }
+    return std::nullopt;
+  }
+
+  // Each is found by its use, and they must lie in the order of the struct, with the histogram last.
+  [[nodiscard]] std::optional<SchedulerAddresses> scheduler(Address waits) const {
+    const auto before_waits = [&](std::vector<Address> variables) {
+      std::erase_if(variables, [&](Address one) { return waits - one > kLargestRecord; });
+      return variables;
+    };
+    const std::vector<Address> polls = before_waits(variables_of(go::name::reads_last_poll));
+    const std::vector<Address> stops = before_waits(variables_of(go::name::obeys_stop));
+    const std::vector<Address> in_queue =
+        before_waits(variables_of(go::name::yields, go::name::queues_globally));
+    const std::vector<Address> in_restart = before_waits(variables_of(go::name::makes_p));
+    const std::set<Address> queue(in_queue.begin(), in_queue.end());
+    if (polls.empty() || stops.empty() || queue.empty()) return std::nullopt;
+    // The time of the last restart is followed by a sum of times.
+    const auto restart = std::ranges::find_if(in_restart, [&](Address one) {
+      return one > stops[0] && std::ranges::count(in_restart, one + 8) != 0;
+    });
+    const Address head = *queue.begin();
+    if (queue != std::set{head, head + 8, head + 16} || polls[0] >= head || head >= stops[0] ||
+        restart == in_restart.end())
+      return std::nullopt;
+    return SchedulerAddresses{polls[0], head, stops[0], *restart};
+  }
+
+  // On arm64 each atomic operation also reads whether the CPU has instructions for it, as a lock's does.
+  [[nodiscard]] std::optional<Address> poll_waiters() const {
+    std::vector<Address> variables = variables_of(go::name::counts_poll_waiter);
+    for (const Address other : variables_of(go::name::locks)) std::erase(variables, other);
+    return variables.size() == 1 ? std::optional(variables[0]) : std::nullopt;
+  }
+
+ private:
+  const Image& image_;
+  const FunctionTable& functions_;
+  const Architecture& architecture_;
+};
+
+// Go 1.23 gathered a P's timers into a struct, and put each one's time beside its pointer.
+std::optional<TimerFields> timers_of(const Type& p) {
+  const Type heap = p["timers"]["heap"] || p["timers"];
+  const Type timer = (heap.element()["timer"] || heap.element()).element();
+  Offsets at;
+  const TimerFields fields{.earliest = at(p["timers"]["minWhenHeap"] || p["timer0When"]),
+                           .heap = at(heap),
+                           .stride = at.size_of(heap.element()),
+                           .size = at.size_of(timer),
+                           .when = at(timer["when"]),
+                           .period = at(timer["period"]),
+                           .function = at(timer["f"]),
+                           .argument = at(timer["arg"]),
+                           .state = at(timer["state"] || timer["status"]),
+                           .state_is_bits = static_cast<bool>(timer["state"])};
+  return at.complete() && heap.element()["timer"].offset() == 0 ? std::optional(fields) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<GoroutineLayout> goroutine_layout(const Image& image) {
-  const Fields g = struct_with(image, "atomicstatus");
-  if (!has_all(g, {"stack", "m", "sched", "gopc"})) return std::nullopt;
-  const Field stack = g.at("stack");
-  const Field saved = g.at("sched");
-  const Fields bounds = fields_of(image, stack.type);
-  const Fields gobuf = fields_of(image, saved.type);
-  const Fields m = fields_of(image, image.word(g.at("m").type + kElementOfPointer).value_or(0));
-  if (!has_all(bounds, {"lo", "hi"}) || !has_all(gobuf, {"sp", "pc", "bp", "g"}) || !m.contains("curg")) {
+std::optional<Layout> layout_of(const Image& image, const FunctionTable& functions,
+                                const Architecture& architecture, const go::Release& release) {
+  const Finder finder(image, functions, architecture);
+  const Type g = finder.struct_in(go::name::makes_g, "atomicstatus");
+  const Type m = g["m"].element();
+  const Type p = finder.struct_in(go::name::makes_p, "runqhead");
+  const Type saved = g["sched"];
+  Offsets at;
+  Layout layout{};
+  layout.g = {.size = at.size_of(g),
+              .stack_low = at(g["stack"]["lo"]),
+              .stack_high = at(g["stack"]["hi"]),
+              .thread = at(g["m"]),
+              .status = at(g["atomicstatus"]),
+              .creator = at(g["gopc"]),
+              .start = at(g["startpc"]),
+              .asked_to_stop = at(g["preempt"]),
+              .stops = at(g["trackingSeq"]),
+              .ready_since = at(g["trackingStamp"] || g["runnableStamp"]),
+              .saved_sp = at(saved["sp"]),
+              .saved_pc = at(saved["pc"]),
+              .saved_fp = at(saved["bp"]),
+              .saved_link = at(saved["lr"]),
+              .self = at(saved["g"])};
+  layout.m = {.g0 = at(m["g0"]),
+              .id = at(m["procid"]),
+              .start = at(m["mstartfn"]),
+              .current = at(m["curg"]),
+              .processor = at(m["p"]),
+              .last_processor = at(m["oldp"]),
+              .allocating = at(m["mallocing"]),
+              .locks = at(m["locks"]),
+              .in_c = at(m["incgo"]),
+              .next = at(m["alllink"])};
+  layout.p = {.id = at(p["id"]),
+              .status = at(p["status"]),
+              .ticks = at(p["schedtick"]),
+              .system_calls = at(p["syscalltick"]),
+              .thread = at(p["m"]),
+              .next_number = at(p["goidcache"]),
+              .last_number = at(p["goidcacheend"]),
+              .head = at(p["runqhead"]),
+              .tail = at(p["runqtail"]),
+              .queue = at(p["runq"]),
+              .next = at(p["runnext"])};
+  if (!at.complete() || p["runq"].size() != 8UL * go::kQueueSize || layout.p.tail > kLargestRecord)
     return std::nullopt;
-  }
-  return GoroutineLayout{.stack_low = stack.offset + bounds.at("lo").offset,
-                         .stack_high = stack.offset + bounds.at("hi").offset,
-                         .thread = g.at("m").offset,
-                         .status = g.at("atomicstatus").offset,
-                         .creator = g.at("gopc").offset,
-                         .saved_sp = saved.offset + gobuf.at("sp").offset,
-                         .saved_pc = saved.offset + gobuf.at("pc").offset,
-                         .saved_fp = saved.offset + gobuf.at("bp").offset,
-                         .self = saved.offset + gobuf.at("g").offset,
-                         .current = m.at("curg").offset};
-}
-
-std::optional<CounterLayout> counter_layout(const Image& image, const FunctionTable& functions, int release) {
-  const auto waits = wait_histogram(image, functions, wait_buckets(release));
-  const Fields p = struct_with(image, "goidcacheend");
-  if (!waits || !has_all(p, {"id", "syscalltick", "goidcache"})) return std::nullopt;
-  return CounterLayout{.waits = *waits,
-                       .near_processors = variables_of(image, functions, "runtime.procresize"),
-                       .near_goroutines = variables_of(image, functions, "runtime.allgadd"),
-                       .id = p.at("id").offset,
-                       .system_calls = p.at("syscalltick").offset,
-                       .next_id = p.at("goidcache").offset,
-                       .last_id = p.at("goidcacheend").offset};
+  layout.near_processors = finder.variables_of(go::name::makes_p);
+  layout.near_goroutines = finder.variables_of(go::name::lists_g);
+  layout.near_threads = finder.variables_of(go::name::lists_m);
+  layout.timers = timers_of(p);
+  layout.waits = finder.wait_histogram(release.waits.buckets);
+  if (layout.waits) layout.scheduler = finder.scheduler(*layout.waits);
+  layout.poll_waiters = finder.poll_waiters();
+  return layout;
 }
 
 }  // namespace profile

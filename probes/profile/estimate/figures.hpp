@@ -1,13 +1,12 @@
-// From observations to the rows and stacks of a profile.
+// From observations to a profile.
 #pragma once
 
-#include "probes/profile/binary/go_binary.hpp"
-#include "probes/profile/observations.hpp"
+#include "probes/profile/observed/observations.hpp"
 #include "results/model/profile.hpp"
 
 namespace profile {
 
-// Fills in the rows, the stacks and the facts of the sampling.
-void add_figures(results::Profile& profile, const Observations& seen, const GoBinary& binary);
+// Fills in all but the run's identity and the facts of the tool. Returns whether there was enough to judge.
+bool estimate(results::Profile& profile, const Observations& seen);
 
 }  // namespace profile

@@ -1,26 +1,31 @@
-// A share of sampled time, with an interval that covers both chance and the time that no sample saw.
+// Sums of samples as estimates, with intervals that cover both chance and the time that no sample saw.
 #pragma once
 
+#include "probes/profile/observed/tally.hpp"
 #include "results/model/statistics.hpp"
 
 namespace profile {
 
-// Sums over slices.
-struct Weight {
-  double seconds = 0;
-  double squares = 0;
-  // Of those whose line came from stops and whose time from the timer.
-  double divided_seconds = 0;
-  double stop_squares = 0;
-};
-
-// How far the samples may be from the CPU time that the kernel counted, as fractions of that.
+// How far the samples may be from the truth, as fractions of the CPU time.
 struct Bias {
-  double missed = 0;  // as threads went to sleep and woke
+  double missed = 0;  // the kernel counted more than the samples did
   double excess = 0;
+  double unseen = 0;  // it may be the scheduler's, and was given to the rest
+  double overseen = 0;
 };
 
-// `exposure` is the most of the missed time that can belong to this part, from 0 to 1.
-results::Estimate share_of(const Weight& part, const Weight& whole, Bias bias = {}, double exposure = 1);
+struct Part {
+  Tally time{};
+  double perhaps_more = 0;  // seconds of other parts that may be this one's
+  double perhaps_less = 0;
+  // The most of each bias that can fall to this part, from 0 to 1.
+  double exposure = 1;
+  bool is_switching = true;
+};
+
+results::Estimate share_of(const Part& part, const Tally& whole, const Bias& bias = {});
+
+// The seconds of a part of the looks. By chance, as much as three looks stand for may have gone unseen.
+results::Estimate seconds_of(const Tally& part, std::uint64_t looks, double seconds_of_a_look);
 
 }  // namespace profile

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "probes/profile/observations.hpp"
+#include "probes/profile/observed/observations.hpp"
 #include "results/model/statistics.hpp"
 
 namespace profile {
@@ -13,6 +13,8 @@ struct SwitchFigures {
   results::Estimate switches;
   std::optional<results::Estimate> median_wait;  // ns; absent if too few were recorded
   std::optional<results::Estimate> p99_wait;
+  // The seconds that all goroutines waited, if the waits that were recorded are like the others.
+  double least_waiting = 0, most_waiting = 0;
 };
 
 // How many arrivals the sampled time of growing stacks and of the collector could have made.
@@ -21,6 +23,7 @@ struct FalseArrivals {
   double most = 0;
 };
 
-SwitchFigures switch_figures(const Counts& counts, int release, FalseArrivals room);
+// `counts.waits` must have the release's number of buckets.
+SwitchFigures switch_figures(const Counts& counts, int minor, FalseArrivals room);
 
 }  // namespace profile

@@ -1,64 +1,44 @@
-// The user's command, run as their shell would run it, but with its standard output on standard error.
+// A command of the user's, run as their shell would run it, but with its standard output on standard error.
 #pragma once
 
-#include <csignal>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "probes/profile/watch/own_settings.hpp"
 #include "probes/profile/watch/proc.hpp"
 
 namespace profile {
 
-// While this exists, the signals that end or suspend gmpbench wait for sleep(), so that none strikes while a
-// thread of the program is held.
-class Signals {
- public:
-  enum class Wake { time, keyboard, other_interrupt };
-
-  Signals();
-  Signals(const Signals&) = delete;
-  Signals& operator=(const Signals&) = delete;
-  ~Signals();
-
-  Wake sleep(double seconds) const;
-
-  // Puts back what gmpbench was started with.
-  void restore() const;
-
- private:
-  sigset_t awaited_{};
-  sigset_t old_mask_{};
-  void (*old_child_action_)(int);
-};
-
 class Command {
  public:
-  // The process is there, but waits for start(), so that samplers can be ready for its first instruction.
-  Command(const std::string& program, const std::vector<std::string>& arguments, const Signals& signals);
-  Command(const Command&) = delete;
-  Command& operator=(const Command&) = delete;
-  // Leaves a started command running.
-  ~Command();
-
-  [[nodiscard]] pid_t id() const { return id_; }
+  struct Options {
+    std::vector<std::string> environment{};  // NAME=VALUE
+    bool keeps_output = false;
+    bool apart = false;  // in a process group of its own, with no input
+  };
 
   // Throws std::invalid_argument if the program cannot be run.
-  void start();
+  Command(const std::string& program, std::vector<std::string> arguments, const Options& options,
+          const OwnSettings& settings);
 
-  // Leaves the process to be reaped, so that its CPU time can still be read.
-  bool has_ended();
-  void note_reaped(const siginfo_t& event);
+  [[nodiscard]] pid_t id() const { return id_; }
+  [[nodiscard]] bool has_ended() const { return end_.has_value(); }
+  void note_end(const siginfo_t& event);
 
   // As in "exited with status 3". Empty unless it has ended badly.
   [[nodiscard]] std::string failure() const;
 
+  // Passes on what it has printed since, and returns the end of all of it.
+  const std::string& relay_output();
+
  private:
-  std::string program_;
   pid_t id_ = -1;
-  Descriptor gate_;
-  bool started_ = false;
   std::optional<siginfo_t> end_;
+  // A file in memory. With a pipe, the command would stop or die with gmpbench.
+  Descriptor output_;
+  off_t relayed_ = 0;
+  std::string kept_;
 };
 
 }  // namespace profile

@@ -4,78 +4,65 @@
 #include <sys/types.h>
 
 #include <optional>
-#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
+#include "probes/instruments/process/descriptor.hpp"
 #include "probes/profile/binary/image.hpp"
 
 namespace profile {
 
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  explicit Descriptor(const std::string& path);  // for reading
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
+using probes::Descriptor;
 
-  [[nodiscard]] int number() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
+Descriptor open_to_read(const std::string& path);
+// From its start. Empty if it cannot be read.
+std::string text_of(const Descriptor& file);
+inline std::string text_of(const std::string& path) { return text_of(open_to_read(path)); }
 
-  // As much as there is at that offset.
-  std::string_view read(std::span<char> buffer, std::uint64_t offset = 0) const;
-  [[nodiscard]] std::string read_all() const;
-
- private:
-  int number_;
-};
-
-// Words of a process's memory, read in blocks that are kept: one is made for each look.
-class MemoryView {
- public:
-  explicit MemoryView(const Descriptor& memory) : memory_(memory) {}
-
-  // To the end of the block.
-  std::string_view from(Address address);
-  // 0 where nothing can be read.
-  std::uint64_t word(Address address);
-  std::uint32_t half_word(Address address);
-
- private:
-  const Descriptor& memory_;
-  std::vector<std::pair<Address, std::string>> blocks_;
-};
+// Takes the next number off the text.
+std::optional<std::int64_t> take_number(std::string_view& text);
 
 std::string proc_path(pid_t process, std::string_view file);
 std::string proc_path(pid_t process, pid_t thread, std::string_view file);
 
 std::vector<pid_t> threads_of(pid_t process);
-// The process and all below it.
-std::vector<pid_t> family_of(pid_t process);
+std::vector<pid_t> children_of(pid_t process);
+// These and all below them.
+std::vector<pid_t> family_of(std::vector<pid_t> processes);
 
-// A line of /proc/PID/status, after its name and colon.
+// A line of /proc/PID/status, after its name and colon. A thread's ID will do as well.
 std::string status_of(pid_t process, std::string_view name);
 bool is_alive(pid_t process);
+// The ID of a process or a thread in its own PID namespace.
+pid_t inner_id(pid_t process);
 
 // A field of the text of a `stat` file, by its number in proc(5), from 4 on.
 std::optional<std::int64_t> stat_field(std::string_view text, int number);
+// The sum of such fields that count CPU time.
+double stat_seconds(std::string_view text, int first, int last);
 
 // Until a new process calls exec it runs its parent's program, and after vfork even in its parent's memory.
 bool has_called_exec(pid_t process);
 
 std::optional<double> cpu_seconds_of(pid_t process);
 
-// Where the program's entry point was loaded. Absent in the middle of an exec.
-std::optional<Address> entry_of(pid_t process);
+// A file's code in a process.
+struct Mapping {
+  std::string path;  // as that process sees it
+  Address start;
+  std::uint64_t offset;
+};
+std::vector<Mapping> code_mappings(pid_t process);
 
-// Why this process may not stop or read that one, and the smallest change that would allow it.
-std::string why_not_traceable(pid_t process);
+// What the process's monotonic clock is ahead of this one's, where it has a time namespace of its own.
+double clock_lead_of(pid_t process);
+
+// Why this process may not read that one's memory, and the smallest change that would allow it.
+std::string why_not_readable(pid_t process);
+// The same for a process that will run this file. Empty if there is no such obstacle.
+std::string why_not_readable_once_started(const std::string& file);
 
 double monotonic_seconds();
+double own_cpu_seconds();
 
 }  // namespace profile

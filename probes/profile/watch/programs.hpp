@@ -1,32 +1,61 @@
-// The files that the watched processes run, each read once.
+// The Go programs that the watched processes run. Each file is read once.
 #pragma once
 
-#include <map>
-#include <memory>
-#include <string>
-#include <tuple>
-#include <vector>
+#include <sys/types.h>
 
-#include "probes/profile/watch/target.hpp"
+#include <list>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "probes/profile/observed/observations.hpp"
+#include "probes/profile/watch/code.hpp"
 
 namespace profile {
 
+// A Go program, and what all the processes that ran it did.
+struct Program {
+  Program(std::string name, std::shared_ptr<const GoBinary> file);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  std::shared_ptr<const GoBinary> binary;
+  Observations seen;
+  Places places{seen.places};
+  bool had_brief_process = false;
+};
+
 class Programs {
  public:
-  // Null if the file cannot be opened, or holds no Go program that can be profiled. `name` is for messages.
-  std::shared_ptr<Program> at(const std::string& file, const std::string& name);
+  // With a name, only the program of that name is wanted. Without, all but Go's own tools are.
+  explicit Programs(std::string wanted) : wanted_(std::move(wanted)) {}
+
+  // Null if the file cannot be opened, or holds no Go code that can be profiled. `name` is for messages.
+  std::shared_ptr<const GoBinary> binary_at(const std::string& file, const std::string& name);
+
+  // The process's files with Go code: its program first, or with `libraries` the others.
+  std::vector<std::pair<Module, std::string>> modules_of(pid_t process, bool libraries);
+
+  // Null if it is not wanted.
+  Program* program_of(const std::shared_ptr<const GoBinary>& binary, const std::string& path);
 
   // The one that used the most CPU time first.
-  [[nodiscard]] std::vector<std::shared_ptr<Program>> ranked() const;
+  [[nodiscard]] std::vector<Program*> ranked();
 
-  // Why each Go program that was met and is not among them could not be profiled.
-  [[nodiscard]] const std::vector<std::string>& refusals() const { return refusals_; }
+  // Why each Go program that was met could not be profiled, and the names of those that were not wanted.
+  [[nodiscard]] const std::set<std::string>& refusals() const { return refusals_; }
+  [[nodiscard]] const std::set<std::string>& passed_over() const { return passed_over_; }
+  // Why the memory of a process could not be read, if there was such a one.
+  std::string closed;
 
  private:
   using Identity = std::tuple<dev_t, ino_t, time_t, long>;
 
-  std::map<Identity, std::shared_ptr<Program>> known_;
-  std::vector<std::string> refusals_;
+  std::string wanted_;
+  std::map<Identity, std::shared_ptr<const GoBinary>> binaries_;
+  std::list<Program> programs_;
+  std::set<std::string> refusals_;
+  std::set<std::string> passed_over_;
 };
 
 }  // namespace profile

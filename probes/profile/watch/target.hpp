@@ -1,56 +1,84 @@
 // One process, for as long as it runs one Go program.
 #pragma once
 
-#include <map>
-#include <memory>
-#include <string>
-
-#include "probes/profile/watch/counter_reader.hpp"
-#include "probes/profile/watch/stop.hpp"
-#include "probes/profile/watch/thread.hpp"
-#include "probes/profile/watch/unwind.hpp"
+#include "probes/profile/watch/bpf_sampler.hpp"
+#include "probes/profile/watch/chore.hpp"
+#include "probes/profile/watch/delay_watch.hpp"
+#include "probes/profile/watch/memory_sampler.hpp"
+#include "probes/profile/watch/programs.hpp"
+#include "probes/profile/watch/quota.hpp"
+#include "probes/profile/watch/timer_census.hpp"
 
 namespace profile {
 
-// A Go program, and what all the processes that ran it did.
-struct Program {
-  std::string path;
-  std::unique_ptr<const GoBinary> binary;
-  Observations seen;
+// When a look happens.
+struct Turn {
+  double start;    // of the profile, on the monotonic clock
+  double longest;  // time that a look may stand for; any more has gone unseen
+  bool is_late;
 };
 
 class Target {
  public:
-  // `cpu_before` is the process's CPU time that is not to count. With `from_start` the program's earlier
-  // switches do.
-  Target(Program& program, pid_t process, Address entry, double cpu_before, bool from_start);
+  struct Origin {
+    pid_t process;
+    unsigned number;    // among the targets
+    double cpu_before;  // the process's CPU time that is not to count
+    bool from_start;    // the program's earlier switches do count
+  };
 
-  [[nodiscard]] Program& program() const { return program_; }
-  [[nodiscard]] const Unwinder& unwinder() const { return unwinder_; }
-  [[nodiscard]] std::map<pid_t, Thread>& threads() { return threads_; }
+  // `bpf` may be null.
+  Target(Programs& programs, Program& program, Module module, Origin origin, BpfSampler* bpf);
+  Target(const Target&) = delete;
+  Target& operator=(const Target&) = delete;
+  ~Target();
 
-  // False once the process has ended or has called exec.
+  [[nodiscard]] unsigned number() const { return origin_.number; }
+  [[nodiscard]] double cpu_seconds() const { return cpu_seconds_; }
+
+  // False once the process has ended or has called exec, and if its memory may not be read.
   [[nodiscard]] bool runs() const;
 
-  void survey_threads();
-
-  // Brings the CPU time and the counts up to date. Returns the process's CPU time.
-  double read_counters();
-
-  // If the thread was on a CPU at the time `woke`, adds a sample that stands for `weight` seconds.
-  void sample(Thread& thread, double woke, double weight, const Reaped& reaped);
+  void look(const Turn& turn);
+  void add(const capture& raw);
+  // Takes the last readings, and adds what has been held back.
+  void finish(const Turn& turn);
 
  private:
+  // The parts that need the binary's layout.
+  struct Inside {
+    Inside(Code& code, const Memory& memory, Unwinder& unwinder, Observations& seen, bool samples);
+
+    RuntimeReader reader;
+    DelayWatch delays;
+    std::optional<TimerCensus> census;
+    std::optional<MemorySampler> sampler;
+  };
+
+  void look_inside(const Turn& turn, double seconds);
+  std::vector<Module> find_plugins(Programs& programs);
+  Threads::Listener listener();
+
   Program& program_;
-  pid_t process_;
-  Address entry_;
-  Descriptor memory_;
+  Observations& seen_;
+  Origin origin_;
+  BpfSampler* bpf_;
+  capture_key bpf_key_{};
+  Descriptor first_memory_;
+  ProcessMemory memory_;
+  Code code_;
   Unwinder unwinder_;
-  CounterReader counters_;
-  std::map<pid_t, Thread> threads_;
-  double cpu_seen_;
-  double cpu_counted_;  // when the counters were last read
-  bool counting_;
+  std::unique_ptr<Inside> inside_;
+  DelayLog log_;
+  Quota quota_;
+  Threads threads_;
+  CountKeeper counts_;
+  double clock_lead_;
+  double cpu_seconds_;
+  double first_look_ = 0, last_look_ = 0;
+  double next_plugin_search_ = 0;
+  bool has_work_ = true;
+  Chore surveys_{0.1, 0.0007}, readings_{0.04, 0.001}, censuses_{0.15, 0.001};
 };
 
 }  // namespace profile

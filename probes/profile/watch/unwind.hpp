@@ -1,47 +1,45 @@
-// From registers and memory to stacks.
+// From the raw words of stacks to their functions and lines.
 #pragma once
 
 #include <span>
 
-#include "probes/profile/arch.hpp"
-#include "probes/profile/binary/go_binary.hpp"
-#include "probes/profile/observations.hpp"
-#include "probes/profile/watch/proc.hpp"
+#include "probes/profile/watch/capture.h"
+#include "probes/profile/watch/code.hpp"
+#include "probes/profile/watch/memory.hpp"
 
 namespace profile {
 
+capture_layout capture_layout_of(const GoBinary& binary, Address shift);
+
 class Unwinder {
  public:
-  // `shift` is how far from its link-time addresses the program was loaded.
-  Unwinder(const GoBinary& binary, Address shift) : binary_(binary), shift_(shift) {}
+  Unwinder(Code& code, const Memory& memory);
 
-  // `returns` is the chain of frame pointers' return addresses, and `top` the stack from its pointer on.
-  [[nodiscard]] Stack stack_of(const Registers& registers, std::string_view top,
-                               std::span<const Address> returns) const;
+  Sample sample_of(const capture& raw);
 
-  // The stack of a stopped thread, and if that is in the scheduler, of the goroutine that it left.
-  [[nodiscard]] Sample sample_of(const Registers& registers, const Descriptor& memory) const;
+  // What the kernel's side would capture for a thread that stands still with these registers.
+  const capture& capture_of(const Registers& registers, Address thread_record);
 
-  // Whether the stack is in one of the calls with which the runtime's threads wait.
-  [[nodiscard]] bool sleeps(const Stack& stack) const;
+  // One that is thought not to run. With `has_exited`, one whose exit a thread is handling.
+  Goroutine goroutine_at(Address g, bool has_exited = false);
+  // The stack that a goroutine left to go to g0, from where it will return. Empty if it is not there.
+  Stack suspended_stack(Address g);
+
+  // Adds the calls in progress at an instruction, and says whether it is Go's.
+  bool push(Stack& stack, Address pc);
 
  private:
-  // A return address, and the frame of the function that it returns to.
-  struct Link {
-    Address pc;
-    Address fp;
-  };
+  // Adds the callers, and says whether they reach the end of a stack.
+  bool extend(Stack& stack, const capture& raw, const capture_chain& chain);
+  Stack saved_stack(const capture& raw, const capture_goroutine& saved);
+  Goroutine goroutine_of(const capture& raw, const capture_goroutine& saved, bool has_exited);
+  const capture& capture_goroutine_at(Address g);
+  [[nodiscard]] bool is_on_g0(const Stack& stack) const;
 
-  [[nodiscard]] std::vector<Link> chain(MemoryView& view, Address fp) const;
-  // Returns whether the stack may go on.
-  bool push(Stack& stack, Address pc) const;
-  [[nodiscard]] std::string_view name_at(Address pc) const;
-  template <typename Test>
-  [[nodiscard]] bool runs(const Stack& stack, Test is_wanted) const;
-  void follow(Sample& sample, Address g, bool still_ours, const Descriptor& memory) const;
-
-  const GoBinary& binary_;
-  Address shift_;
+  Code& code_;
+  const Memory& memory_;
+  capture_layout layout_;
+  std::unique_ptr<capture> scratch_ = std::make_unique<capture>();
 };
 
 }  // namespace profile

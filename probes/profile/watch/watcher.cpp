@@ -1,175 +1,204 @@
 #include "probes/profile/watch/watcher.hpp"
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <numeric>
+#include <chrono>
 
 namespace profile {
 namespace {
 
-// Looks in a second at a busy thread. In a virtual machine a stop may cost it 70 µs and a tick of the timer
-// 30 µs, and together they must stay under 3%.
-constexpr double kRateBesideTimer = 150, kRateAlone = 250;
-constexpr double kHighestRate = 4000;  // at all threads together
-constexpr double kIdleFactor = 0.125;  // of the rate, at one idle thread
-constexpr double kBusyShare = 0.05;    // of the busiest thread's recent CPU time
-
-// A chore is done this often, or more rarely if it would take over 0.5% of a CPU.
-class Chore {
- public:
-  template <typename Work>
-  void do_if_due(Work work) {
-    const double start = monotonic_seconds();
-    if (start < due_) return;
-    work();
-    due_ = start + std::clamp(200 * (monotonic_seconds() - start), 0.005, 0.1);
-  }
-
- private:
-  double due_ = 0;
-};
-
-// A look must come when its timer fires, not when the program next gives up a CPU. Since Linux 6.12 a short
-// time slice grants that. There are descriptors for each thread on each CPU. The command inherits none of
-// this.
-void prepare_this_process() {
-  prctl(PR_SET_TIMERSLACK, 1);
-  struct {
-    std::uint32_t size = 48, policy = 0;
-    std::uint64_t flags = 0;
-    std::int32_t nice = getpriority(PRIO_PROCESS, 0);
-    std::uint32_t priority = 0;
-    std::uint64_t slice_ns = 100'000, deadline = 0, period = 0;
-  } attributes;
-  syscall(SYS_sched_setattr, 0, &attributes, 0);
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-}
-
-TimerSampler prepared_timer(pid_t root) {
-  prepare_this_process();
-  return TimerSampler(root);
-}
+// The share of a CPU that gmpbench may use. If it has to take that from the program, the slowdown is as
+// large.
+constexpr double kShareBesideBpf = 0.006, kShareAlone = 0.018, kShareWhenIdle = 0.006;
+// A stall of 50 ms needs two looks, which may cost more than that, up to this share.
+constexpr double kLongestPause = 0.016, kMostShare = 0.025;
+constexpr double kShortestPause = 0.002;
+constexpr double kPacingSeconds = 0.2;
+constexpr double kIdleCpus = 0.05;
+// A look is late if it waited for a CPU, and stands for no more than a kernel's time slice beyond its pause.
+constexpr double kLateSeconds = 0.5e-3, kSliceSeconds = 8e-3;
+constexpr double kSoonestLibrarySearch = 0.05;
+constexpr int kUserTimeField = 14, kChildrenSystemTimeField = 17;
 
 }  // namespace
 
-Watcher::Watcher(pid_t root, bool launched, Programs& programs, Reaped reaped)
-    : root_(root),
-      launched_(launched),
-      programs_(programs),
-      reaped_(std::move(reaped)),
-      timer_(prepared_timer(root)) {}
+Watcher::Watcher(Scope scope, Programs& programs, Children& children, BpfSampler* bpf)
+    : scope_(std::move(scope)), programs_(programs), children_(children), bpf_(bpf) {}
 
-void Watcher::adopt(pid_t id, Process& process) {
+bool Watcher::has_targets() const {
+  return std::ranges::any_of(processes_, [](const auto& entry) { return entry.second.target != nullptr; });
+}
+
+void Watcher::begin() {
+  turn_.start = monotonic_seconds();
+  survey();
+  if (!scope_.from_start) {
+    // Reading the binaries has taken a while.
+    turn_.start = monotonic_seconds();
+    family_cpu_before_ = family_cpu_seconds();
+  }
+  has_begun_ = true;
+}
+
+void Watcher::adopt(pid_t id, Process& process, double time) {
   if (!has_called_exec(id)) return;
-  const std::string file = proc_path(id, "exe");
-  std::error_code ignored;
-  const std::shared_ptr<Program> program = programs_.at(file, std::filesystem::read_symlink(file, ignored));
-  const auto entry = program ? entry_of(id) : std::nullopt;
-  const bool from_start = launched_ || !first_survey_;
-  if (!program || !from_start) process.cpu_seconds = cpu_seconds_of(id).value_or(0);
-  if (!entry) return;
-  auto target = std::make_unique<Target>(*program, id, *entry, process.cpu_seconds, from_start);
-  // Unless an exec came between these steps.
-  if (programs_.at(file, {}) == program && entry_of(id) == entry) process.target = std::move(target);
+  auto modules = programs_.modules_of(id, false);
+  if (modules.empty() && (time >= process.next_library_search || (!has_begun_ && !scope_.from_start))) {
+    process.next_library_search = time + std::max(kSoonestLibrarySearch, (time - process.found_at) / 4);
+    modules = programs_.modules_of(id, true);
+  }
+  Program* const program =
+      modules.empty() ? nullptr : programs_.program_of(modules[0].first.binary, modules[0].second);
+  const bool from_start = has_begun_ || scope_.from_start;
+  if (program == nullptr || !from_start)
+    process.cpu_seconds = cpu_seconds_of(id).value_or(process.cpu_seconds);
+  if (!from_start) process.cpu_before = process.cpu_seconds;
+  if (program == nullptr) return;
+  auto target =
+      std::make_unique<Target>(programs_, *program, modules[0].first,
+                               Target::Origin{id, targets_made_++, process.cpu_seconds, from_start}, bpf_);
+  // The process may have called exec between these steps.
+  const Address start = program->binary->functions.start();
+  const std::string_view code = program->binary->image.from(start).substr(0, 64);
+  if (target->runs() && ProcessMemory(id).bytes(start + modules[0].first.shift, code.size()) == code) {
+    process.target = std::move(target);
+  } else if (is_alive(id) && (errno == EPERM || errno == ENOSYS || !open_to_read(proc_path(id, "mem")))) {
+    programs_.closed = fmt::format("process {} cannot be read: {}", id, why_not_readable(id));
+  }
+}
+
+void Watcher::retire(Process& process) {
+  if (!process.target) return;
+  process.target->finish(turn_);
+  process.cpu_seconds = process.target->cpu_seconds();
+  process.target.reset();
+}
+
+void Watcher::drop(pid_t id) {
+  const auto found = processes_.find(id);
+  if (found == processes_.end()) return;
+  drain();
+  retire(found->second);
+  seen_cpu_seconds_ += cpu_seconds_of(id).value_or(found->second.cpu_seconds) - found->second.cpu_before;
+  processes_.erase(found);
+}
+
+void Watcher::update(pid_t id, Process& process, double time) {
+  if (process.target && process.target->runs()) return;
+  if (!is_alive(id)) return drop(id);
+  // The samples since an exec are of another program.
+  if (process.target) drain(process.target.get());
+  retire(process);
+  adopt(id, process, time);
 }
 
 void Watcher::survey() {
-  collect();
-  for (const pid_t id : launched_ ? family_of(root_) : std::vector{root_}) processes_.try_emplace(id);
-  for (auto& [id, process] : processes_) {
-    if (!process.target || !process.target->runs()) {
-      process.gone = !is_alive(id);
-      if (process.gone) continue;
-      process.target.reset();
-      adopt(id, process);
+  const double time = monotonic_seconds() - turn_.start;
+  // The file ends with the newest PID of this namespace, so a search for children can mostly be left out.
+  const std::string load = text_of(load_average_);
+  const std::string newest = load.substr(load.rfind(' ') + 1);
+  if (!has_begun_ || (scope_.with_descendants && (newest.empty() || newest != newest_process_))) {
+    for (const pid_t id : scope_.with_descendants ? family_of(scope_.roots()) : scope_.roots())
+      processes_.try_emplace(id, Process{nullptr, 0, 0, time, time + kSoonestLibrarySearch});
+  }
+  newest_process_ = newest;
+  for (auto entry = processes_.begin(); entry != processes_.end();) {
+    auto& [id, process] = *entry++;
+    update(id, process, time);
+  }
+}
+
+void Watcher::drain(const Target* stale) {
+  if (bpf_ == nullptr) return;
+  const double before = own_cpu_seconds();
+  bpf_->drain([&](const capture& raw) {
+    for (const auto& entry : processes_) {
+      Target* const target = entry.second.target.get();
+      if (target != nullptr && target != stale && target->number() == raw.target) target->add(raw);
     }
-    if (process.target) process.target->survey_threads();
-  }
-  first_survey_ = false;
-  choose_rates();
+  });
+  paced_.draining += own_cpu_seconds() - before;
 }
 
-void Watcher::choose_rates() {
-  candidates_.clear();
-  double busiest = 0;
-  for (const auto& [id, process] : processes_) {
-    if (!process.target || process.gone) continue;
-    for (auto& [thread_id, thread] : process.target->threads()) {
-      candidates_.push_back({process.target.get(), &thread, 0});
-      busiest = std::max(busiest, thread.recent());
+// The samples' cost grows with the CPUs that the program uses, so only one CPU's worth is taken from the
+// looks.
+void Watcher::set_pace() {
+  const double time = monotonic_seconds();
+  ++paced_.looks;
+  if (time - paced_.time < kPacingSeconds) return;
+  double program_cpu = 0;
+  for (const auto& entry : processes_)
+    program_cpu += entry.second.target ? entry.second.target->cpu_seconds() : 0;
+  const double own_cpu = own_cpu_seconds();
+  const double cpus = (program_cpu - paced_.program_cpu) / (time - paced_.time);
+  const double cost =
+      (own_cpu - paced_.own_cpu - paced_.draining * (1 - 1 / std::max(1.0, cpus))) / paced_.looks;
+  const double share = cpus < kIdleCpus ? kShareWhenIdle : bpf_ != nullptr ? kShareBesideBpf : kShareAlone;
+  const double wanted = std::max(std::clamp(cost / share, kShortestPause, kLongestPause), cost / kMostShare);
+  // Reading a new binary is dear, but happens once.
+  if (paced_.time > 0) pause_ = std::min(wanted, 2 * pause_);
+  paced_ = {time, own_cpu, program_cpu};
+}
+
+OwnSettings::Wake Watcher::watch(const OwnSettings& settings, double seconds,
+                                 const std::function<bool()>& has_ended) {
+  Chore surveys(0.004, 0.001);
+  Chore drains(0.05, 1);
+  auto wake = OwnSettings::Wake::time;
+  for (double time = 0; wake == OwnSettings::Wake::time;) {
+    for (const auto& entry : processes_) {
+      if (entry.second.target) entry.second.target->look(turn_);
     }
-  }
-  const auto is_idle = [&](const Candidate& candidate) {
-    return candidate.thread->recent() < kBusyShare * busiest;
-  };
-  const auto idle = static_cast<double>(std::count_if(candidates_.begin(), candidates_.end(), is_idle));
-  const double busy_rate = timer_.kind() == Timer::none ? kRateAlone : kRateBesideTimer;
-  std::vector<double> rates;
-  for (Candidate& candidate : candidates_) {
-    candidate.rate = busy_rate * (is_idle(candidate) ? std::min(kIdleFactor, 1 / idle) : 1);
-    rates.push_back(candidate.rate);
-  }
-  rate_ = std::accumulate(rates.begin(), rates.end(), 0.0);
-  choice_ = {rates.begin(), rates.end()};
-}
-
-void Watcher::collect() {
-  for (auto& [id, process] : processes_) {
-    if (process.target) process.cpu_seconds = process.target->read_counters();
-  }
-}
-
-Signals::Wake Watcher::watch(const Signals& signals, double seconds, const std::function<bool()>& has_ended) {
-  const auto take_tick = [this](const TimerSampler::Tick& tick) {
-    const auto process = processes_.find(tick.process);
-    if (process == processes_.end() || !process->second.target) return;
-    const Target& target = *process->second.target;
-    const Sample sample{target.unwinder().stack_of(tick.registers, tick.top, tick.returns), tick.in_kernel};
-    target.program().seen.ticks[sample].add(TimerSampler::kPeriod);
-  };
-  const double start = monotonic_seconds();
-  double looked = start;
-  Signals::Wake wake = Signals::Wake::time;
-  bool ended = false;
-  Chore surveys;
-  Chore readings;
-  while (wake == Signals::Wake::time && !ended && looked - start < seconds) {
-    surveys.do_if_due([&] {
-      // A process that has ended stays until its last ticks are in, and a new one is known before its first.
-      survey();
-      timer_.drain(take_tick);
-      std::erase_if(processes_, [](const auto& entry) { return entry.second.gone; });
+    children_.reap([this](pid_t child) {
+      drop(child);
+      newest_process_.clear();  // its children are now gmpbench's
     });
-    readings.do_if_due([&] {
-      collect();
-      ended = has_ended();
+    // Until a program is found, nothing else is spent, and nothing can be slowed.
+    if (!has_targets()) survey();
+    surveys.do_if_due(time, [&] { survey(); });
+    drains.do_if_due(time, [&] {
+      drain();
+      for (Command* command : {children_.command.get(), children_.load.get()}) {
+        if (command != nullptr) command->relay_output();
+      }
     });
-    // The thread is chosen before the sleep, so that the look follows the wake-up at once, before the
-    // program can feel it. It stands for all the time since the last look, over its chance to be chosen.
-    const Candidate* const candidate = candidates_.empty() ? nullptr : &candidates_[choice_(random_)];
-    const double pause = 1 / (candidate != nullptr ? std::min(rate_, kHighestRate) : kRateAlone);
-    wake = signals.sleep(pause * std::uniform_real_distribution(0.5, 1.5)(random_));
-    const double woke = monotonic_seconds();
-    if (candidate != nullptr && wake == Signals::Wake::time) {
-      candidate->target->sample(*candidate->thread, woke, (woke - looked) * rate_ / candidate->rate, reaped_);
-    }
-    looked = woke;
+    set_pace();
+    if (time >= seconds || has_ended()) break;
+    // The pauses vary, so that the looks do not keep step with the program.
+    const double pause = std::min(pause_ * std::uniform_real_distribution(0.5, 1.5)(random_), seconds - time);
+    const double due = monotonic_seconds() + pause;
+    wake = settings.sleep(pause);
+    time = monotonic_seconds() - turn_.start;
+    turn_ = {turn_.start, pause + kSliceSeconds, time + turn_.start - due > kLateSeconds};
   }
-  collect();
-  timer_.drain(take_tick);
-  for (const auto& program : programs_.ranked()) {
-    program->seen.timer = timer_.kind();
-    program->seen.wall_seconds = looked - start;
-  }
+  finish();
   return wake;
+}
+
+// Each process's times include those of the children that it has waited for.
+double Watcher::family_cpu_seconds() const {
+  double seconds = children_.reaped_cpu_seconds();
+  for (const auto& entry : processes_)
+    seconds +=
+        stat_seconds(text_of(proc_path(entry.first, "stat")), kUserTimeField, kChildrenSystemTimeField);
+  return seconds;
+}
+
+void Watcher::finish() {
+  const double wall = monotonic_seconds() - turn_.start;
+  const double now =
+      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  const double family = family_cpu_seconds() - family_cpu_before_;
+  while (!processes_.empty()) drop(processes_.begin()->first);
+  for (Program* program : programs_.ranked()) {
+    Observations& seen = program->seen;
+    seen.sampler = bpf_ != nullptr ? Sampler::bpf : Sampler::memory;
+    seen.period = bpf_ != nullptr ? BpfSampler::kPeriod : 0;
+    seen.wall_seconds = wall;
+    seen.started_unix_seconds = now - wall;
+    if (program->had_brief_process) seen.unwatched_seconds = std::max(0.0, family - seen_cpu_seconds_);
+  }
 }
 
 }  // namespace profile

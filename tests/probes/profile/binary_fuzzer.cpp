@@ -7,8 +7,7 @@
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const char* const path = std::getenv("FUZZED_BINARY");
-  static const std::string whole =
-      path != nullptr ? profile::Descriptor(path).read_all() : tests::made_up_binary();
+  static const std::string whole = path != nullptr ? profile::text_of(path) : tests::made_up_binary();
   tests::read_and_question(tests::patched(whole, {data, size}));
   return 0;
 }

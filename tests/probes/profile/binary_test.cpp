@@ -8,17 +8,17 @@
 namespace {
 
 using profile::Frame;
-using profile::GoBinary;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using tests::address_of;
 using tests::made_up_binary;
+using tests::read_binary;
 
 std::vector<std::string> functions() { return {"runtime.mcall", "runtime.schedule", "main.outer"}; }
 
-std::string refusal_of(std::string file) {
+std::string refusal_of(const std::string& file) {
   try {
-    GoBinary::read(std::move(file));
+    read_binary(file);
   } catch (const profile::BadBinary& error) {
     return error.what();
   }
@@ -27,28 +27,37 @@ std::string refusal_of(std::string file) {
 
 TEST(GoBinary, NamesFunctionsLinesAndInlinedCallsInBothFormats) {
   for (const char* version : {"go1.19.8", "go1.26.3"}) {
-    const auto binary = GoBinary::read(made_up_binary(functions(), version));
+    const auto binary = read_binary(made_up_binary(functions(), version));
     const profile::FunctionTable& table = binary->functions;
+    const Frame outer{"main.outer", "/src/made.go", 30, binary->minor == 19 ? 30 : 0};
     EXPECT_EQ(binary->version, version);
-    EXPECT_THAT(table.frames_at(address_of(2, 31)), ElementsAre(Frame{"main.outer", "/src/made.go", 30}));
-    EXPECT_THAT(table.frames_at(address_of(2, 32)), ElementsAre(Frame{"main.inlined", "/src/inlined.go", 7},
-                                                                Frame{"main.outer", "/src/made.go", 30}));
-    EXPECT_EQ(table.frame_size(*table.function_named("main.outer"), address_of(2, 3)), 0);
-    EXPECT_EQ(table.frame_size(*table.function_named("main.outer"), address_of(2, 4)), 24);
+    EXPECT_THAT(table.frames_at(address_of(2, 31)), ElementsAre(outer));
+    EXPECT_THAT(table.frames_at(address_of(2, 32)),
+                ElementsAre(Frame{"main.inlined", "/src/inlined.go", 7}, outer));
+    EXPECT_EQ(table.frame_size(*table.function_at(address_of(2)), address_of(2, 3)), 0);
+    EXPECT_EQ(table.frame_size(*table.function_at(address_of(2)), address_of(2, 4)), 24);
     EXPECT_THAT(table.frames_at(address_of(3, 0)), ElementsAre());
     EXPECT_THAT(table.frames_at(address_of(0, 0) - 1), ElementsAre());
   }
 }
 
-TEST(GoBinary, ALaterReleaseIsNotGuessedAt) {
-  const auto binary = GoBinary::read(made_up_binary(functions(), "devel go1.99-abcdef Tue"));
+TEST(GoBinary, OfALaterReleaseOnlyWhatPassesItsCheckIsUsed) {
+  std::string file = made_up_binary(functions(), "devel go1.99-abcdef Tue");
+  const auto binary = read_binary(file);
   EXPECT_EQ(binary->version, "go1.99-abcdef");
-  EXPECT_FALSE(binary->goroutines || binary->counters);
-  EXPECT_EQ(binary->functions.frames_at(address_of(2, 40)).size(), 1);
+  EXPECT_EQ(binary->functions.frames_at(address_of(2, 40)).size(), 2);
+  EXPECT_FALSE(binary->layout);
+  EXPECT_THAT(binary->missing_functions, testing::Contains("runtime.stealWork"));
+
+  const std::uint32_t inlined_call[] = {0, 11, 4};
+  file[file.find(std::string_view(reinterpret_cast<const char*>(inlined_call), sizeof inlined_call)) + 4] =
+      12;  // within a name
+  EXPECT_FALSE(read_binary(file)->functions.knows_inlining());
+  EXPECT_EQ(read_binary(file)->functions.frames_at(address_of(2, 40)).size(), 1);
 }
 
 TEST(GoBinary, SaysWhyItRefusesAFile) {
-  EXPECT_EQ(GoBinary::read("#!/bin/sh\n"), nullptr);
+  EXPECT_EQ(read_binary("#!/bin/sh\n"), nullptr);
   EXPECT_THAT(refusal_of(made_up_binary(functions(), "go1.18.10")), HasSubstr("go1.18.10, which is too old"));
   EXPECT_THAT(refusal_of(made_up_binary({"a.b", "runtime.mcall"})),
               HasSubstr("no function runtime.schedule"));
@@ -57,10 +66,12 @@ TEST(GoBinary, SaysWhyItRefusesAFile) {
   EXPECT_THAT(refusal_of(file), HasSubstr("32-bit"));
   file = made_up_binary();
   file[offsetof(Elf64_Ehdr, e_machine)] = static_cast<char>(EM_RISCV);
-  EXPECT_THAT(refusal_of(file), HasSubstr("another architecture"));
+  EXPECT_THAT(refusal_of(file), HasSubstr("neither amd64 nor arm64"));
   file = made_up_binary();
   file[file.find("\xf1\xff\xff\xff")] = 0;
   EXPECT_THAT(refusal_of(file), HasSubstr("no function table"));
+  EXPECT_THAT(refusal_of(made_up_binary(functions(), "unknown")), HasSubstr("garble"));
+  EXPECT_THAT(refusal_of(made_up_binary().replace(200, 4, "UPX!")), HasSubstr("upx -d"));
 }
 
 TEST(GoBinary, EveryTruncationIsRefused) {

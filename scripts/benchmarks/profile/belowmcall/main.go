@@ -1,4 +1,4 @@
-// belowmcall PROGRAM reads `perf report -D` and prints the share of the samples that lie below runtime.mcall.
+// belowmcall PROGRAM PID reads `perf report -D`, and prints the share of that process's samples below runtime.mcall.
 // It finds that function with Go's own debug/gosym, so it also works on a stripped program.
 package main
 
@@ -38,13 +38,15 @@ func findMcall(path string) *gosym.Func {
 func main() {
 	const userContext = 0xfffffffffffffe00
 	mcall := findMcall(os.Args[1])
-	samples, below, depth := 0, 0, 0
+	samples, below, depth, wanted := 0, 0, 0, false
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		words := strings.Fields(lines.Text())
 		if strings.Contains(lines.Text(), "PERF_RECORD_SAMPLE") {
-			samples++
+			if wanted = strings.Contains(lines.Text(), "): "+os.Args[2]+"/"); wanted {
+				samples++
+			}
 			depth = -1
-		} else if len(words) == 3 && words[0] == "....." {
+		} else if wanted && len(words) == 3 && words[0] == "....." {
 			pc, _ := strconv.ParseUint(words[2], 16, 64)
 			if depth >= 0 || pc == userContext {
 				depth++

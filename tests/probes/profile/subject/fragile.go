@@ -59,6 +59,40 @@ func waits() int {
 	return 0
 }
 
+const longCallBytes = 4 << 20
+
+// A write to a pipe comes back short if its thread is stopped or gets a signal. Go's own preemption must be off.
+func longCalls() int {
+	var ends [2]int
+	check(syscall.Pipe(ends[:]))
+	go func() {
+		defer syscall.Close(ends[0])
+		for some := make([]byte, 1<<16); ; work(0) {
+			if got, _ := syscall.Read(ends[0], some); got <= 0 {
+				return
+			}
+		}
+	}()
+	defer syscall.Close(ends[1])
+	if wrote, err := syscall.Write(ends[1], make([]byte, longCallBytes)); wrote != longCallBytes {
+		check(fmt.Errorf("a write came back with %d bytes: %v", wrote, err))
+	}
+	return 0
+}
+
+func startIdleThreads(count int) {
+	var started sync.WaitGroup
+	started.Add(count)
+	for thread := 0; thread < count; thread++ {
+		go func() {
+			runtime.LockOSThread()
+			started.Done()
+			select {}
+		}()
+	}
+	started.Wait()
+}
+
 // A goroutine that ends while it is locked to its thread ends the thread too.
 func threads() int {
 	for round := 0; round < batch/100; round++ {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // The compiler inlines this one.
@@ -101,4 +102,26 @@ func compute() int {
 		work(round)
 	}
 	return 0
+}
+
+var startUneven sync.Once
+var unevenPing, unevenPong = make(chan int, 1), make(chan int, 1)
+
+// A goroutine stops four times a round, and one of its four waits is long.
+func uneven() int {
+	startUneven.Do(func() {
+		go func() {
+			for turn := range unevenPing {
+				unevenPong <- turn
+				if turn%4 == 0 {
+					spin(26 * time.Microsecond)
+				}
+			}
+		}()
+	})
+	for turn := 0; turn < 8*batch; turn++ {
+		unevenPing <- turn
+		<-unevenPong
+	}
+	return 16 * batch
 }

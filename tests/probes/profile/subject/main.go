@@ -3,6 +3,7 @@
 //	subject NAME AMOUNT [WORK]
 //
 // AMOUNT is a number of rounds, or an amount of CPU time such as 2s, which a busy machine does not shorten.
+// For the programs in delays.go it is wall time.
 // WORK is the number of steps of arithmetic between two switches. The subject prints what it counted.
 package main
 
@@ -17,15 +18,17 @@ import (
 
 // Each runs a thousand rounds, and returns how many switches that makes on one P.
 var subjects = map[string]func() int{
-	"pair":    pair,
-	"poll":    poll,
-	"spawn":   spawn,
-	"sockets": sockets,
-	"parent":  parent,
-	"compute": compute,
-	"signals": signals,
-	"waits":   waits,
-	"threads": threads,
+	"pair":       pair,
+	"poll":       poll,
+	"spawn":      spawn,
+	"sockets":    sockets,
+	"parent":     parent,
+	"compute":    compute,
+	"signals":    signals,
+	"waits":      waits,
+	"threads":    threads,
+	"long-calls": longCalls,
+	"uneven":     uneven,
 }
 
 const batch = 1000
@@ -71,6 +74,16 @@ func main() {
 	}
 	if name == "exec" {
 		execAgain(rounds)
+	}
+	if idlers, _ := strconv.Atoi(os.Getenv("SUBJECT_THREADS")); idlers > 0 {
+		startIdleThreads(idlers)
+	}
+	if path := os.Getenv("SUBJECT_PID"); path != "" {
+		check(os.WriteFile(path, []byte(strconv.Itoa(os.Getpid())), 0o644))
+	}
+	if trouble := troubles[name]; trouble != nil {
+		trouble(time.Now().Add(budget))
+		return
 	}
 	start := time.Now()
 	switches := 0

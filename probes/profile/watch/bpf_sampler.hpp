@@ -1,0 +1,54 @@
+// Samples by a timer on each CPU, whose ticks run sampler.bpf.c. No thread stops, and none gets a signal. A
+// thread's own timer would be set again at each of its context switches, which can take a third of its time.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "probes/profile/binary/go_binary.hpp"
+#include "probes/profile/watch/capture.h"
+#include "probes/profile/watch/proc.hpp"
+
+struct bpf_object;
+struct ring_buffer;
+
+namespace profile {
+
+class BpfSampler {
+ public:
+  // Not a round number, so that the samples do not keep step with a program's own timers.
+  static constexpr double kPeriod = 2.477e-3;
+
+  // Throws std::runtime_error, with the reason and the smallest fix, if the machine does not permit it.
+  BpfSampler();
+
+  // Returns the key with which to remove it.
+  capture_key add_process(pid_t process, const GoBinary& binary, capture_layout layout);
+  void remove_process(const capture_key& key);
+  // `thread` is its ID as the process sees it.
+  void add_thread(unsigned target, pid_t thread, Address record);
+
+  // Hands over the captures since the last call.
+  void drain(const std::function<void(const capture&)>& take);
+
+ private:
+  struct Close {
+    void operator()(bpf_object* object) const;
+    void operator()(ring_buffer* ring) const;
+  };
+
+  void open_timers();
+  void load();
+  void set(const char* table, const void* key, const void* value);
+
+  std::vector<Descriptor> timers_;
+  std::unique_ptr<bpf_object, Close> object_;
+  std::unique_ptr<ring_buffer, Close> ring_;
+  const std::function<void(const capture&)>* take_ = nullptr;
+  std::vector<capture_word> namespaces_;
+  std::map<const GoBinary*, unsigned> binaries_;
+};
+
+}  // namespace profile
