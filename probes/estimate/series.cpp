@@ -132,6 +132,15 @@ std::vector<Series::Entry> Series::entries_of(std::span<const instruments::Batch
                        .check_after = after->check,
                        .gauged = has_gauges(batches[row]) && has_gauges(batches[row + 1])});
   }
+  // A long worker ends a stretch by letting its other threads run. That does no work, and counts if it is
+  // long.
+  if (batches.back().work != 0) {
+    entries.push_back({.row = batches.size() - 1,
+                       .ticks = batches.back().work - empty,
+                       .ticks_per_cycle = gauges.back().ticks_per_cycle,
+                       .check_before = gauges.back().check,
+                       .gauged = false});
+  }
   return entries;
 }
 

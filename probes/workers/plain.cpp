@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 #include <fstream>
 #include <stdexcept>
 
@@ -26,13 +27,41 @@ void print_resident_bytes() {
   }
 }
 
+// A thread that has been woken may have to wait until the kernel next looks at the running one, and reading
+// the accounts makes it look. A quarter of sysmon's spells began there, unseen. So that look is made first,
+// and timed.
+struct AccountsAfterALook : instruments::Accounts {
+  [[nodiscard]] instruments::Stretch close() const {
+    timespec ignored{};
+    const std::uint64_t start = instruments::Hardware::ticks();
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ignored);
+    looks.push_back(instruments::Hardware::ticks() - start);
+    return Accounts::close();
+  }
+
+  static inline std::vector<std::uint64_t> looks;
+};
+
+// In a long worker, the look's time is the `work` of the batch that ends its stretch.
+instruments::RawSeries timed_series(const instruments::BatchPlan& plan, const instruments::SeriesPlan& series,
+                                    Workload& workload) {
+  instruments::NoHooks none;
+  instruments::RawSeries raw =
+      instruments::run_series<instruments::Hardware, AccountsAfterALook>(plan, series, workload, none);
+  std::size_t end = 0;
+  for (std::size_t stretch = 0; series.gauged_batches != 0 && stretch < raw.stretches.size(); ++stretch) {
+    end += raw.stretches[stretch].batches;
+    raw.batches[end - 1].work = AccountsAfterALook::looks[stretch];
+  }
+  return raw;
+}
+
 void time_batches(const Request& request, Workload& workload) {
   print_resident_bytes();
   const instruments::SeriesPlan series = request.series_plan(workload);
   take_samples(request, workload, series.rounds);
   const std::optional<std::uint64_t> late_before = workload.late_ns();
-  instruments::NoHooks none;
-  const instruments::RawSeries raw = run_series(request.read(protocol::kBatchPlan), series, workload, none);
+  const instruments::RawSeries raw = timed_series(request.read(protocol::kBatchPlan), series, workload);
   if (late_before) print_number(protocol::kLateNs, workload.late_ns().value_or(0) - *late_before);
   print(protocol::kTimed, raw);
   print_number(protocol::kRounds, series.rounds);

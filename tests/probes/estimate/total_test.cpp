@@ -264,6 +264,18 @@ TEST(Series, TakesTheSpeedFromNearbyChainsAndTrustsNoCheckBesideSlowedOnes) {
   EXPECT_EQ(std::ranges::min(series.checks()), 1);
 }
 
+TEST(SlowPaths, IncludeAThreadThatWaitedForTheEndOfAStretch) {
+  const auto factor = [](std::uint64_t last_ticks) {
+    instruments::RawSeries raw{std::vector<instruments::Batch>(101, {130, 1010, 10, 5010, 5}), {{101}}};
+    raw.batches.back() = {130, 1010, 10, last_ticks, 0};
+    SlowPaths paths({1e9}, {}, results::Unit::cycles);
+    paths.add(Series(raw, {1, 10, 1, 1}, {1e9}, 1));
+    return paths.factor(false).value;
+  };
+  EXPECT_DOUBLE_EQ(factor(1010), 1);
+  EXPECT_DOUBLE_EQ(factor(50'010), 1.1);
+}
+
 TEST(AcrossWorkers, DriftAndLinkOrdersWidenTheInterval) {
   const std::vector drifting{99.0, 99.0, 99.0, 99.0, 101.0, 101.0, 101.0, 101.0};
   const std::vector mixed{99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0, 99.0, 100.0, 101.0};

@@ -128,6 +128,12 @@ func runSeries(p plan, s seriesPlan, w workload, around hooks) (raw rawSeries) {
 		}
 		opened := openAccounts()
 		count := runBatches(p, one, w, around, raw.batches, used)
+		if s.gaugedBatches != 0 { // see AccountsAfterALook in probes/workers/plain.cpp
+			const threadCPUClock = 3
+			start := ticks()
+			nsOf(threadCPUClock)
+			raw.batches[used+count-1].work = ticks() - start
+		}
 		closed := opened.close()
 		closed.batches = uint64(count)
 		raw.stretches = append(raw.stretches, closed)
