@@ -5,7 +5,7 @@
 # cannot preempt it. Calls of the C library and the vDSO, which lie high in memory, are not stepped.
 step_switches() {
   printf '%s\n' 'set pagination off' 'set style enabled off' 'handle SIGURG nostop noprint nopass' "break *'$1'" \
-    'ignore 1 20' run delete 'set scheduler-locking on' 'set $step = 0' 'while $step++ < 13000' \
+    'ignore 1 20' run delete 'set language c' 'set scheduler-locking on' 'set $step = 0' 'while $step++ < 13000' \
     'if (long)$pc >> 32' 'tbreak **(void**)$sp' continue end 'x/i $pc' stepi end >steps.gdb
   GOMAXPROCS=1 taskset --cpu-list 0 gdb -batch -nx -x steps.gdb --args "${@:2}" goroutines=2 procs=1 buffer=0 \
     working_set=0 cpus=0 mode=run rounds=100000 2>/dev/null | grep '^=> '

@@ -21,6 +21,8 @@ as_written() {
     cat
   } >script
   script=$PWD/script
+  local -x GOCACHE
+  GOCACHE=$(go env GOCACHE) # the one in the real home, which is warm
   (cd "$clone" && HOME=$PUBLIC/home PATH=$clone/build:$PATH timeout 900 bash -exo pipefail "$script") \
     </dev/null >log 2>&1 || { echo "$1:" && tail -n 30 log; } >>failures
   git -C "$clone" clean --quiet --force -d
