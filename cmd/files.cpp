@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "probes/instruments/process/descriptor.hpp"
 #include "results/formats/profile_formats.hpp"
 #include "results/formats/reader.hpp"
 #include "results/model/measurement.hpp"
@@ -24,24 +25,11 @@ namespace cmd {
 namespace {
 
 namespace fs = std::filesystem;
+using probes::Descriptor;
 
 [[noreturn]] void cannot_write(const std::string& name, std::string_view cause = std::strerror(errno)) {
   throw std::runtime_error(fmt::format("cannot write {}: {}", name, cause));
 }
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  [[nodiscard]] int number() const { return number_; }
-
- private:
-  int number_;
-};
 
 // What stands at a path now. It must be writable if it exists.
 fs::file_status writable_status(const std::string& path) {

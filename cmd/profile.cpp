@@ -7,10 +7,12 @@
 #include <memory>
 
 #include "cmd/commands.hpp"
+#include "cmd/experiment.hpp"
 #include "cmd/files.hpp"
 #include "cmd/output.hpp"
 #include "cmd/quantities.hpp"
 #include "cmd/status.hpp"
+#include "probes/instruments/process/interrupt.hpp"
 #include "results/model/measurement.hpp"
 #include "results/model/run_id.hpp"
 #include "results/model/text.hpp"
@@ -40,10 +42,11 @@ struct Profile {
   std::string record;
   std::string replay;
   std::string label;
-  OutputOf<const results::Profile&, results::profile_formats> output;
+  ExperimentOptions experiment;
+  OutputOf<results::Profiles, results::profiles_formats> output;
 
   [[nodiscard]] profile::Request request() const {
-    if (command.empty() == !process) {
+    if (command.empty() == !process && !experiment.has_sides()) {
       throw std::invalid_argument(
           "give either a command or a process, as in 'gmpbench profile -- ./server' or 'gmpbench profile "
           "--pid 1234'");
@@ -74,7 +77,9 @@ struct Profile {
   }
 
   [[nodiscard]] profile::Outcome taken() {
-    const profile::Request wanted = request();
+    profile::Request wanted = request();
+    const profile::Work work = experiment.work();
+    profile::prepare_count(work, wanted);
     std::vector<std::string> kept(command.begin(), command.begin() + (command.empty() ? 0 : 1));
     if (wanted.records) {
       if (!kept.empty() &&
@@ -87,13 +92,31 @@ struct Profile {
     output.prepare(kept);
     profile::Outcome outcome = profile::take_profile(wanted);
     if (wanted.records) write_file(record, outcome.recording);
+    profile::add_unit_rows(work, wanted, outcome);
     return outcome;
   }
 
+  void run_experiment() {
+    const profile::Experiment wanted = experiment.experiment(request(), label);
+    output.prepare(std::span(command).first(std::min<std::size_t>(1, command.size())));
+    probes::catch_interrupts();
+    profile::Runs runs = profile::run_experiment(wanted, profile::take_profile);
+    for (results::Profile& profile : runs.profiles) describe(profile, std::string(profile.label));
+    if (!runs.profiles.empty()) output.write(runs.profiles);
+    const std::string kept =
+        runs.profiles.empty()
+            ? "no run had finished"
+            : "the output has the " + results::counted(runs.profiles.size(), "finished run");
+    if (runs.interrupted) throw Exit(ExitCode::interrupted, "interrupted; " + kept);
+    if (!runs.failure.empty()) throw Exit(ExitCode::failed, runs.failure + "; " + kept);
+    if (!runs.answered) throw Exit(ExitCode::undecided, "no run had enough to judge; make each one longer");
+  }
+
   void run() {
+    if (experiment.has_several_runs()) return run_experiment();
     profile::Outcome outcome = replay.empty() ? taken() : replayed();
     describe(outcome.profile, label);
-    output.write(outcome.profile);
+    output.write({&outcome.profile, 1});
     if (!outcome.failure.empty()) throw Exit(ExitCode::failed, outcome.failure + "; the profile was written");
     if (!outcome.answered) throw Exit(ExitCode::undecided, outcome.profile.verdict.front());
   }
@@ -129,6 +152,9 @@ void add_profile(CLI::App& app) {
       ->excludes("COMMAND", "--pid", "--duration", "--delay", "--program", "--load", "--record");
   command->add_option("--label", options->label, "A name for this profile (default: the CPU model)")
       ->type_name("TEXT");
+  options->experiment.add_options(*command);
+  command->get_option("--record")->excludes("--side", "--procs", "--runs");
+  command->get_option("--replay")->excludes("--side", "--procs", "--runs", "--ops", "--ops-from");
   options->output.add_options(*command);
   command->positionals_at_end();
   command->callback([options] { options->run(); });

@@ -21,16 +21,6 @@ inline constexpr Format<Profiles> profiles_formats[] = {
     {"markdown", write_profiles_markdown},  {"html", write_profiles_html}, {"pprof", write_profiles_pprof},
     {"benchstat", write_profiles_benchstat}};
 
-inline constexpr Format<const Profile&> profile_formats[] = {{"table", write_profile_table},
-                                                             {"csv",
-                                                              [](const Profile& one, Style style) {
-                                                                return write_profiles_csv({&one, 1}, style);
-                                                              }},
-                                                             {"json", write_profile_json},
-                                                             {"markdown", write_profile_markdown},
-                                                             {"html", write_profile_html},
-                                                             {"pprof", write_profile_pprof}};
-
 std::string write_profile_comparison_csv(const ProfileComparison& comparison, Style style);
 std::string write_profile_comparison_json(const ProfileComparison& comparison, Style style);
 std::string write_profile_comparison_benchstat(const ProfileComparison& comparison, Style style);

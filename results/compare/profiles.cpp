@@ -132,7 +132,10 @@ class Translation {
       add(total, p99_metric(layer), p99s.emplace_back(delay(layer, metrics::p99_ns)));
       add(total, waiting_metric(layer), for_each_unit(delay(layer, metrics::seconds), 1e9));
     }
-    add(total, worst_delay_metric, *std::ranges::max_element(p99s, {}, &Reading::value));
+    // A layer that was watched too briefly may be the worst. One that cannot be read at all is left out.
+    const auto unknown = std::ranges::find(p99s, Status::unresolved, &Reading::status);
+    add(total, worst_delay_metric,
+        unknown != p99s.end() ? *unknown : *std::ranges::max_element(p99s, {}, &Reading::value));
   }
 
   void add(std::string_view phase, std::string_view metric, const Reading& reading) {

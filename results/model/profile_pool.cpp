@@ -271,7 +271,7 @@ Profile pooled(const ProfileSide& side) {
   if (side.runs.size() == 1) return first;
   const bool repeats = std::ranges::any_of(side.runs, is_experiment);
   const double factor = repeats ? 1.0 / side.runs.size() : 1;
-  Profile pool{"pooled",
+  Profile pool{pooled_id,
                side.name,
                first.program,
                first.runtime_version,

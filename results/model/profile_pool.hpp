@@ -13,6 +13,9 @@ inline constexpr const char* round_fact = "round";        // the same for the ru
 inline constexpr const char* procs_fact = "procs_asked";  // by --procs
 inline constexpr const char* stopped_fact = "stopped_early";
 
+// In place of a run's id.
+inline constexpr const char* pooled_id = "pooled";
+
 struct ProfileSide {
   std::string name;
   std::vector<const Profile*> runs;

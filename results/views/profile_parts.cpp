@@ -11,6 +11,7 @@
 #include "results/model/groups.hpp"
 #include "results/model/measurement.hpp"
 #include "results/model/profile_names.hpp"
+#include "results/model/profile_pool.hpp"
 #include "results/model/text.hpp"
 
 namespace results {
@@ -61,7 +62,7 @@ struct Largest {
     for (const ProfileRow* row : profile.group(group, metric)) {
       const auto value = row->reading.value();
       if (!value || (*value == 0 && group != "phase")) continue;
-      if (rows.size() < most || row->name == not_placed) {
+      if (rows.size() < most || group == "rest" || row->name == not_placed) {
         rows.push_back(row);
       } else {
         ++others;
@@ -107,8 +108,11 @@ void add_unit_cost(Document& document, const Profile& profile) {
   document.emplace_back(Text(text, Tone::strong));
 }
 
-bool is_unseen_delay(const ProfileRow& row) {
-  return row.group == "delay" && row.reading.status() == Status::unresolved;
+// It is normal for a layer to have no p99, and for a few runs to differ widely in a small part.
+bool needs_no_note(const Profile& profile, const ProfileRow& row) {
+  if (profile.run_id == pooled_id && row.group != "total" && row.reading.value()) return true;
+  return row.group == "delay" && row.metric == metrics::p99_ns.name &&
+         row.reading.status() == Status::unresolved;
 }
 
 }  // namespace
@@ -226,10 +230,9 @@ void add_delays(Document& document, const Profile& profile) {
       continue;
     }
     const Text p99 = cell_in(longest, row->name, time_text);
-    grid.rows.push_back(
-        {row->name, p99.text.empty() ? Text("–", Tone::faint) : p99,
-         is_unseen_delay(*row) ? Text("–", Tone::faint) : value_cell(row->reading, seconds_text),
-         Text(std::string(meaning_of_row("delay", row->name)), Tone::faint)});
+    grid.rows.push_back({row->name, p99.text.empty() ? Text("–", Tone::faint) : p99,
+                         value_cell(row->reading, seconds_text),
+                         Text(std::string(meaning_of_row("delay", row->name)), Tone::faint)});
   }
   document.emplace_back(std::move(grid));
   if (!calm.empty())
@@ -268,7 +271,7 @@ void add_profile_notes(Document& document, const Profile& profile) {
   std::set<std::string_view> reasons{""};
   for (const ProfileRow& row : profile.rows) {
     const std::string& reason = row.reading.reason();
-    if (is_unseen_delay(row) || !reasons.insert(reason).second) continue;
+    if (needs_no_note(profile, row) || !reasons.insert(reason).second) continue;
     const auto gives_it = [&](const std::string& text) { return text.find(reason) != std::string::npos; };
     if (std::ranges::none_of(profile.verdict, gives_it) && std::ranges::none_of(profile.notes, gives_it))
       note(fmt::format("Some figures are {}: {}.", row.reading.value() ? "in doubt" : "missing", reason));

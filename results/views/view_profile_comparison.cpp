@@ -97,6 +97,10 @@ class Pair {
       if (figures.ratio && !(judged && repeated))
         row = {row[0], row[1].text, "", Text(judged ? "one run" : "not judged", Tone::faint)};
       if (row.back().text == "no clear difference") row.back() = {"unclear", Tone::faint};
+      if (title.find("delay") != std::string::npos && row.back().text == "more")
+        row.back() = {"longer", Tone::bad};
+      if (title.find("delay") != std::string::npos && row.back().text == "fewer")
+        row.back() = {"shorter", Tone::good};
       row.insert(row.begin(), {title, profile_figure(figures.base)});
       if (metric == match_.metric) row.front().tone = Tone::strong;
       grid.rows.push_back(std::move(row));
@@ -116,12 +120,22 @@ class Pair {
     }
     if (match_.metric == worst_delay_metric) add("worst delay, p99", worst_delay_metric);
     document.emplace_back(std::move(grid));
+    add_missing(document, "Switching time and lines", metrics::cpu_share.name);
+    add_missing(document, "Delays in the runtime", p99_metric(kLayerNames[kRunQueue]));
     if (!has_units_) {
       document.emplace_back(
           Text("With no count of work, this cannot say which side costs less: a share can rise "
                "when a program gets better. Profile with --ops or --ops-from.",
                Tone::warning));
     }
+  }
+
+  void add_missing(Document& document, const char* title, std::string_view metric) const {
+    const Contrast figures = contrast(total, metric);
+    const Pooled& lacking = figures.base.measured() ? figures.other : figures.base;
+    if (lacking.measured() || lacking.row == nullptr) return;
+    document.emplace_back(
+        Text(fmt::format("{} are not compared: {}.", title, lacking.row->reading.reason()), Tone::warning));
   }
 
   // A side has a finding if most of its runs have it, and lacks it if nearly all do.
@@ -131,6 +145,10 @@ class Pair {
       bool in_base;
     };
     std::vector<Seen> all;
+    // Runs that were too short to judge have no findings either.
+    const Contrast judged = contrast(total, metrics::cpu_share.name);
+    const bool sure =
+        2 * judged.base.used.size() > base_.runs.size() && 2 * judged.other.used.size() > other_.runs.size();
     for (const Entry* side : {&entry_, &match_.base_of(entry_)}) {
       for (const Measurement& run : side->cohort.members) {
         for (const ProfileFinding& finding : comparison_.sources.at(run.run).findings)
@@ -148,9 +166,10 @@ class Pair {
       const double before = 1.0 * in_base / base_.runs.size();
       const double after = 1.0 * (same.size() - in_base) / other_.runs.size();
       if (std::max(before, after) <= 0.5) continue;
-      const Text state = before <= 0.25  ? Text("came", Tone::bad)
-                         : after <= 0.25 ? Text("went", Tone::good)
-                                         : Text("stays");
+      const Text state = !sure && std::min(before, after) <= 0.25 ? Text("unclear", Tone::faint)
+                         : before <= 0.25                         ? Text("came", Tone::bad)
+                         : after <= 0.25                          ? Text("went", Tone::good)
+                                                                  : Text("stays");
       grid.rows.push_back({state, same.front().finding->cause,
                            fmt::format("{} → {}", in_base, same.size() - in_base),
                            brief_site(same.front().finding->site)});

@@ -3,55 +3,70 @@
 
 # TRIES and RUNS shorten it. The service and its load each have a CPU.
 tries=${TRIES:-20}
-runs=${RUNS:-80}
+runs=${RUNS:-70}
 work=10000
 serve='taskset -c 0 ./service'
-load='taskset -c 1 ./service -requests 3000 load'
+load='taskset -c 1 ./service -requests 2000 load'
 
 # plain_run SERVICE LOAD: with no gmpbench. Prints the service's own figures, and the load's rate.
 plain_run() {
   local service rate
   sh -c "exec $1" >own.json &
   service=$!
-  sleep 0.05
+  sleep 0.03
   rate=$($2 | awk '{ print $1 / $4 }')
   kill "$service" && wait "$service"
   jq --compact-output "{cpu: (.cpu_ns / .served), rate: $rate}" own.json
 }
 
-experiment() { "$gmpbench" profile --delay 50ms --ops-from '(\d+) requests' "$@" >table 2>errors || { cat errors >&2 && return 1; }; }
+experiment() { "$gmpbench" profile --delay 30ms --ops-from '(\d+) requests' "$@" >table 2>errors || { cat errors >&2 && return 1; }; }
 
-# gate NAME OPTIONS METRIC RUNS: one try of the service with these options against the plain one.
+# gate FILE SIDE METRIC: adds that side's verdict against the base to SIDE.verdicts.
 gate() {
-  local start=$EPOCHREALTIME code=0
-  experiment --side "base=$serve serve" --side "head=$serve $2 serve" --runs "$4" --load "$load" -o "$1.json"
-  "$gmpbench" compare --by label "$1.json" --metric "$3" --fail-above 3% --format json >verdict.json 2>/dev/null || code=$?
-  jq --compact-output ".rows[] | select(.judged == \"yes\") | {code: $code, ratio, ratio_low, ratio_high,
-    seconds: ($EPOCHREALTIME - $start)}" verdict.json >>"$1.verdicts"
+  local code=0 side
+  for side in base "$2"; do "$gmpbench" report "$1" --side "$side" --format json >"$side.json"; done
+  "$gmpbench" compare base.json "$2.json" --metric "$3" --fail-above 3% --format json >verdict.json 2>/dev/null || code=$?
+  jq --compact-output ".rows[] | select(.judged == \"yes\") | {code: $code, ratio, ratio_low, ratio_high}" verdict.json >>"$2.verdicts"
 }
 
-gates() {
-  local try more
-  for try in {1..7}; do plain_run "$serve serve" "$load"; done >calibration
-  more=$(report "map(.cpu) | $work + 0.1 * median / $($serve step) | round" calibration)
-  for ((try = 0; try < tries; ++try)); do
-    gate slow "-work $more" cpu_ns_per_op "$runs"
-    gate same '' cpu_ns_per_op "$runs"
-    gate hand-off -hand-off switches_per_op 5
-  done
+# The steps of arithmetic that make a request cost 10% more.
+more_work() {
+  for _ in {1..15}; do plain_run "$serve serve" "$load"; done >calibration
+  report "map(.cpu) | $work + 0.1 * median / $($serve step) | round" calibration
+}
+
+# try_gate STEPS. The base runs between the other two, so one experiment tries both.
+try_gate() {
+  local start=$EPOCHREALTIME
+  experiment --side "same=$serve serve" --side "base=$serve serve" --side "slow=$serve -work $1 serve" --runs "$runs" \
+    --load "$load" -o runs.json
+  jq --null-input "$EPOCHREALTIME - $start" >>seconds
+  gate runs.json same cpu_ns_per_op
+  gate runs.json slow cpu_ns_per_op
+}
+
+try_hand_off() {
+  experiment --side "base=$serve serve" --side "hand-off=$serve -hand-off serve" --runs 5 --load "$load" -o runs.json
+  gate runs.json hand-off switches_per_op
+}
+
+report_gates() {
   local exits='def exits($code): 100 * (map(select(.code == $code)) | length) / length;'
-  report "$exits"'(length | shown("tries")), (map(100 * (.ratio - 1)) | median | shown("the slowdown, %")),
-    (map(.seconds) | max | at_most("seconds for one try"; 60)), (exits(3) | at_least("slowdowns caught, %"; 90))' slow.verdicts
+  report '(length | shown("tries")), (max | at_most("seconds for one try"; 60))' seconds
+  report "$exits"'(map(100 * (.ratio - 1)) | median | shown("the slowdown, %")),
+    (exits(3) | at_least("slowdowns caught, %"; 90))' slow.verdicts
   report "$exits"'(exits(3) | at_most("identical builds fail, %"; 0)),
     (exits(0) | at_least("identical builds pass, %"; 80))' same.verdicts
   report "$exits"'exits(3) | at_least("hand-offs caught by their switches, %"; 100)' hand-off.verdicts
 }
 
+# unit_figures REQUESTS PAIRS
 unit_figures() {
-  local try
-  for ((try = 0; try < runs; ++try)); do
+  local try load="taskset -c 1 ./service -requests $1 load"
+  echo "       $2 pairs of runs of $1 requests"
+  for ((try = 0; try < $2; ++try)); do
     plain_run "$serve serve" "$load" | jq --compact-output '{plain: .cpu}' >plain.json
-    experiment --load "$load" -o run.json -- sh -c "exec $serve serve >own.json"
+    experiment --runs 1 --load "$load" -o run.json -- sh -c "exec $serve serve >own.json"
     jq --slurp --compact-output '.[0] + .[1] + (.[2].results | map(select(.group == "total") | {(.metric): .value}) | add)' \
       plain.json own.json run.json
   done >units
@@ -85,7 +100,14 @@ best_procs() {
 
 part() {
   env -C "$root/tests/system/service" "$go" build -buildvcs=false -o "$PWD/service"
-  gates
-  unit_figures
+  local more try
+  more=$(more_work)
+  for ((try = 0; try < tries; ++try)); do
+    try_gate "$more"
+    try_hand_off
+  done
+  report_gates
+  unit_figures 2000 40
+  unit_figures 20000 20
   best_procs
 }

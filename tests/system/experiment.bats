@@ -57,6 +57,12 @@ nothing_is_left() {
   grep -q '^Least CPU time for each unit: ' table
 }
 
+@test "the load is told its side's label, which stays text" {
+  label="it's\$(touch\${IFS}ran)"
+  gmpbench profile --side "$label=$serve" --ops 3000 --load "$load; printf %s \"\$GMPBENCH_SIDE\" >side"
+  [[ $(<side) == "$label" && ! -e ran ]]
+}
+
 @test "a crash, a failed load and a count that is missing each keep the finished runs" {
   run -1 gmpbench profile --side "a=$serve" --side 'b=service-under-test -crash-at 100 serve' "${counted[@]}" -o crash.json
   [[ $output == *'gmpbench: run 1 of 10 of b: '* && $(jq -r '.results[0].label' crash.json) == a ]]

@@ -87,6 +87,19 @@ run_job() {
   [[ $status == 1 && $output == *go1.99.0* ]]
 }
 
+@test "the workflow for a service fails a pull request that adds a hand-off" {
+  cp -r "$clone/tests/system/service" base
+  cp -r base head
+  sed -i 's/"hand-off", false/"hand-off", true/' head/main.go
+  export PACKAGE=. ARGUMENTS=serve DELAY=50ms LOAD='bin/base/service load' LOAD_PACKAGES='' OPS_FROM='(\d+) requests' \
+    RUNS=5 LIMIT=3% GITHUB_STEP_SUMMARY=$PWD/summary.md GOMAXPROCS=1
+  ln -s "$clone" gmpbench
+  steps=$(yq -r '.jobs.gate.steps[] | select(.name) | .run' "$clone/packaging/github-profile-gate.yml")
+  run -3 bash --noprofile --norc -eo pipefail -c "$steps"
+  grep -q 'switches_per_op' summary.md
+  [[ -s gate.html ]]
+}
+
 @test "the .deb and the installed build work for another user once the checkout is gone" {
   cmake --install "$clone/build" --prefix "$PWD/installed"
   cpack --config "$clone/build/CPackConfig.cmake" -B "$PWD"

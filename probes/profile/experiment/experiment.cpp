@@ -10,10 +10,19 @@
 namespace profile {
 namespace {
 
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) c == '\'' ? word += R"('\'')" : word += c;
+  return word + '\'';
+}
+
 Request request_for(const Experiment& experiment, const Side& side) {
   Request request = experiment.request;
   request.command = side.command;
+  request.leaves_nothing = true;
   if (side.procs > 0) request.environment.push_back(fmt::format("GOMAXPROCS={}", side.procs));
+  if (!request.load.empty())
+    request.load = fmt::format("export GMPBENCH_SIDE={}; {}", shell_word(side.label), request.load);
   prepare_count(experiment.work, request);
   return request;
 }
