@@ -123,6 +123,16 @@ refused() {
   refused no_permission 'perf_event_paranoid is 3.*paranoid=2'
 }
 
+@test "the archive profiles and reports in a root that holds nothing else" {
+  mkdir -p more/empty/proc
+  tar -xzf "$GMPBENCH_BUILD/gmpbench-linux-arm64.tar.gz" -C more/empty
+  cp root/bin/subject more/empty
+  (cd more && find . | cpio --quiet -o -H newc -R 0:0) >>initrd
+  boot cortex-a57,pmu=off empty_root
+  succeeded archive
+  jq -e 'any(.results[]; (.name | startswith("main.often ")) and .value > 0)' archive.json
+}
+
 @test "a missing PMU is named, and software events still work" {
   refused no_pmu 'has no PMU'
   is_rare no_pmu.json total perf:page-faults 0.001

@@ -14,6 +14,13 @@ measure() {
   echo $? >"$1.code"
 }
 
+empty_root() {
+  mount -t proc proc /empty/proc
+  chroot /empty /gmpbench/gmpbench profile -o /archive.json -- /subject pair 3s >/dev/null 2>archive.err
+  chroot /empty /gmpbench/gmpbench report /archive.json --format json >archive.json 2>>archive.err
+  echo $? >archive.code
+}
+
 with_pmu() {
   sysctl -q kernel.perf_event_paranoid=3
   measure no_permission '--scenario bare --events instructions'
