@@ -22,8 +22,7 @@ constexpr double kDefaultAttachSeconds = 10;
 // A wrapper that has ended may have left a process that is about to start the program.
 constexpr double kLongestWaitForProgram = 10;
 
-void describe_machine(Observations& seen) {
-  const std::vector<int> cpus = instruments::allowed_cpus();
+void describe_machine(Observations& seen, const std::vector<int>& cpus) {
   seen.machine = {{"arch", std::string(instruments::native_arch())},
                   {"cpu_model", instruments::cpu_model(cpus.front())},
                   {"cpus_allowed", static_cast<double>(cpus.size())},
@@ -58,7 +57,7 @@ class Session {
           file_, request_.command, Command::Options{request_.environment, request_.keeps_output}, settings_);
     }
     wait_out_delay();
-    Watcher watcher(std::move(scope), programs_, children_, bpf_ ? &*bpf_ : nullptr);
+    Watcher watcher(std::move(scope), settings_, programs_, children_, bpf_ ? &*bpf_ : nullptr);
     watcher.begin();
     if (request_.command.empty()) check_attached(watcher);
     if (!request_.load.empty() && wake_ == Wake::time) {
@@ -66,8 +65,7 @@ class Session {
           std::make_unique<Command>("/bin/sh", std::vector<std::string>{"sh", "-c", request_.load},
                                     Command::Options{{}, true, true}, settings_);
     }
-    const Wake wake =
-        watcher.watch(settings_, wake_ == Wake::time ? seconds() : 0, [&] { return has_ended(watcher); });
+    const Wake wake = watcher.watch(wake_ == Wake::time ? seconds() : 0, [&] { return has_ended(watcher); });
     // A Ctrl-C may end the command before gmpbench hears of it.
     if (wake_ == Wake::time) wake_ = wake != Wake::time ? wake : settings_.sleep(0);
     const std::string failure = wake_ == Wake::time ? failure_so_far() : "";
@@ -190,7 +188,7 @@ class Session {
           "started none that ran for long enough to be seen" + (failure.empty() ? "" : "; " + failure));
     }
     Observations& seen = ranked[0]->seen;
-    describe_machine(seen);
+    describe_machine(seen, cpus_);
     add_notes(seen.notes, ranked);
     Outcome outcome = outcome_of(seen);
     outcome.failure = failure;
@@ -218,6 +216,7 @@ class Session {
   }
 
   const Request& request_;
+  std::vector<int> cpus_ = instruments::allowed_cpus();
   OwnSettings settings_;
   Children children_{settings_};
   Programs programs_;

@@ -2,6 +2,7 @@
 # Boots arm64 Linux under qemu-system, whose PMU counts instructions exactly, and runs gmpbench there.
 # GMPBENCH_BUILD is an arm64 build, and GMPBENCH_GUEST a folder with Debian's arm64 kernel and busybox.
 # GMPBENCH_LIBRARIES lists the folders that hold the build's shared libraries.
+# shellcheck disable=SC2016  # single quotes hold jq programs
 load helpers
 
 # Copies what the program needs from GMPBENCH_LIBRARIES into the guest's /lib.
@@ -43,7 +44,7 @@ setup_file() {
   boot max,pauth-impdef=on with_pmu
   boot cortex-a57,pmu=off without_pmu
   boot cortex-a57,pmu=off profiles
-  boot cortex-a57,pmu=off harm -smp 2 # only from another CPU can a stop land within a call
+  boot cortex-a57,pmu=off harm -smp 2 # only from another CPU could a call be broken off
 }
 
 setup() { cd "$PUBLIC" || return; }
@@ -138,25 +139,32 @@ refused() {
   is_rare no_pmu.json total perf:page-faults 0.001
 }
 
-# knows_the_pair NAME SAMPLER: three quarters of its switches are at an inlined line. On one P, every goroutine
-# that has stopped is still there to be found.
-knows_the_pair() {
+# shows NAME FILTER [JQ_OPTION...]
+shows() {
   succeeded "$1"
-  jq -e --arg sampler "$2" --argjson known "$(cut -d' ' -f2 "$1.err")" '
-    def rows($name; $metric): .results[] | select((.name | startswith($name)) and .metric == $metric);
-    .sampling.sampler == $sampler and (rows("all"; "switches").value / $known - 1 | fabs < 0.05) and
-    (rows("main.often "; "schedule_share") | .low < 0.85 and .high > 0.65) and
-    (rows("main.seldom "; "schedule_share") | .low < 0.35 and .high > 0.15) and
-    ([rows("(resumed"; "schedule_share").value] | add // 0) < 0.03 and
-    ([rows("main."; "cpu_share").value] | add) > 0.9 * rows("all"; "cpu_share").value' "$1.json" ||
-    { jq -r '.results[] | [.name, .metric, .value, .low, .high] | @tsv' "$1.json" && false; }
+  jq -e "${@:3}" 'def rows($name; $metric): .results[] | select((.name | startswith($name)) and .metric == $metric);'"$2" "$1.json" ||
+    { jq -r '.notes[], .verdict[], (.results[] | [.name, .metric, .value, .low, .high] | @tsv)' "$1.json" && false; }
 }
 
-@test "profile finds the count and the lines of a known program, with perf and with no permission" {
-  knows_the_pair by_perf perf
-  knows_the_pair by_ptrace ptrace
+# knows_the_pair NAME SAMPLER POINTS: three quarters of its switches are at an inlined line.
+knows_the_pair() {
+  shows "$1" '[rows("main.often ", "main.seldom "; "schedule_share").value] as [$often, $seldom] |
+    .sampling.sampler == $sampler and (rows("all"; "switches").value / $known - 1 | fabs < 0.02) and
+    ($often / ($often + $seldom) - 0.75 | fabs) < $points / 100 and $often + $seldom > 0.85' \
+    --arg sampler "$2" --argjson known "$(cut -d' ' -f2 "$1.err")" --argjson points "$3"
 }
 
-@test "profile loses and adds no signal" { succeeded signals; }
+@test "profile finds the count and the lines of a known program, with each sampler" {
+  knows_the_pair by_bpf bpf 5
+  shows by_bpf '([rows("main."; "cpu_share").value] | add) > 0.9 * rows("all"; "cpu_share").value'
+  knows_the_pair by_memory memory 10
+}
 
-@test "a system call that a stop breaks off is restarted" { succeeded waits; }
+@test "profile names a go statement whose stacks grow, and a hog that makes timers late" {
+  shows growth '.findings | any(.cause == "stack_growth" and (.site | startswith("main.growth ")))'
+  shows hogs '.findings | any(.cause == "timers" and (.site | startswith("main.hog ")))'
+}
+
+@test "profile loses no signal, and breaks off no call" {
+  for name in {signals,waits,long-calls}-{root,user}; do succeeded "$name"; done
+}

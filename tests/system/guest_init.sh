@@ -4,7 +4,7 @@
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
-echo 'user:x:1000:1000::/tmp:/bin/sh' >/etc/passwd
+printf '%s\n' root:x:0:0::/tmp:/bin/sh user:x:1000:1000::/tmp:/bin/sh >/etc/passwd
 chmod 777 /tmp
 cd /tmp || exit
 
@@ -37,23 +37,26 @@ without_pmu() {
   measure no_pmu '--scenario bare --events instructions,page-faults'
 }
 
-# profile NAME ARGUMENTS
+# profile NAME USER ARGUMENTS
 profile() {
-  su user -c "gmpbench profile --format json -- subject $2" >"$1.json" 2>"$1.err"
+  su "$2" -c "gmpbench profile --format json -- subject $3" >"$1.json" 2>"$1.err"
   echo $? >"$1.code"
 }
 
 profiles() {
-  sysctl -q kernel.perf_event_paranoid=1
-  profile by_perf 'pair 3s'
-  sysctl -q kernel.perf_event_paranoid=3
-  profile by_ptrace 'pair 3s'
+  profile by_bpf root 'pair 6s'
+  profile by_memory user 'pair 6s'
+  profile growth root 'growth 1500ms'
+  profile hogs user 'hogs 3s'
 }
 
 harm() {
-  sysctl -q kernel.perf_event_paranoid=3
-  profile signals 'signals 200ms'
-  profile waits 'waits 2s'
+  export GODEBUG=asyncpreemptoff=1
+  for user in root user; do
+    profile "signals-$user" $user 'signals 400ms'
+    profile "waits-$user" $user 'waits 500ms'
+    profile "long-calls-$user" $user 'long-calls 500ms'
+  done
 }
 
 "$1"

@@ -99,6 +99,7 @@ void place_resumed(std::vector<Slice>& slices) {
   std::map<Stack, double> resumed;
   for (const Slice& slice : slices) {
     const Goroutine& goroutine = slice.sample->goroutine;
+    if (!slice.work.follows_stop) continue;
     if (goroutine.trail == Trail::parked)
       parked[goroutine.creator].add(slice.site, slice.reason, slice.above, slice.time.seconds);
     if (goroutine.trail == Trail::resumed) resumed[goroutine.creator] += slice.time.seconds;
@@ -107,7 +108,7 @@ void place_resumed(std::vector<Slice>& slices) {
   for (Slice& slice : slices) {
     const Goroutine& goroutine = slice.sample->goroutine;
     const auto heirs = parked.find(goroutine.creator);
-    if (goroutine.trail != Trail::resumed || heirs == parked.end()) continue;
+    if (!slice.work.follows_stop || goroutine.trail != Trail::resumed || heirs == parked.end()) continue;
     const std::string_view known_reason = slice.reason;
     const std::size_t first = placed.size();
     heirs->second.inherit(slice, 1, placed, 2 + resumed[goroutine.creator] / heirs->second.weight());

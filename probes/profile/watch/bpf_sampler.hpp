@@ -18,8 +18,9 @@ namespace profile {
 
 class BpfSampler {
  public:
-  // Not a round number, so that the samples do not keep step with a program's own timers.
-  static constexpr double kPeriod = 2.477e-3;
+  // In a virtual machine a tick takes some 15 µs. It is not a round number, so that the samples do not keep
+  // step with a program's own timers.
+  static constexpr double kPeriod = 3.371e-3;
 
   // Throws std::runtime_error, with the reason and the smallest fix, if the machine does not permit it.
   BpfSampler();

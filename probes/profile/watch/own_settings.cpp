@@ -57,7 +57,13 @@ OwnSettings::~OwnSettings() {
   restore();
 }
 
+void OwnSettings::keep_clear_of(pid_t process) const {
+  const CpuSet free = old_cpus_.without(CpuSet(process));
+  (free.count() > 0 ? free : old_cpus_).apply();
+}
+
 void OwnSettings::restore() const {
+  old_cpus_.apply();
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   setrlimit(RLIMIT_NOFILE, &old_files_);
   set_time_slice(0);

@@ -5,6 +5,8 @@
 
 #include <csignal>
 
+#include "probes/profile/watch/proc.hpp"
+
 namespace profile {
 
 class OwnSettings {
@@ -19,6 +21,9 @@ class OwnSettings {
   // The signals that end gmpbench wait for this, so that the profile is still written.
   Wake sleep(double seconds) const;
 
+  // Moves gmpbench to the CPUs that this process may not use, if there are any.
+  void keep_clear_of(pid_t process) const;
+
   // Puts back what gmpbench was started with.
   void restore() const;
 
@@ -28,6 +33,7 @@ class OwnSettings {
   void (*old_child_action_)(int);
   rlimit old_files_{};
   int old_slack_;
+  CpuSet old_cpus_{0};
 };
 
 }  // namespace profile

@@ -134,6 +134,12 @@ std::optional<double> cpu_seconds_of(pid_t process) {
   return clock_getcpuclockid(process, &clock) == 0 ? seconds_on(clock) : std::nullopt;
 }
 
+CpuSet CpuSet::without(CpuSet other) const {
+  CPU_XOR_S(sizeof sets_, other.sets_.data(), other.sets_.data(), sets_.data());
+  CPU_AND_S(sizeof sets_, other.sets_.data(), other.sets_.data(), sets_.data());
+  return other;
+}
+
 std::vector<Mapping> code_mappings(pid_t process) {
   std::vector<Mapping> mappings;
   std::istringstream lines(text_of(proc_path(process, "maps")));

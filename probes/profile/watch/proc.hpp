@@ -1,8 +1,10 @@
 // Reading about another process. It may end at any moment, so here nothing is an error: it is absent.
 #pragma once
 
+#include <sched.h>
 #include <sys/types.h>
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,6 +47,20 @@ double stat_seconds(std::string_view text, int first, int last);
 bool has_called_exec(pid_t process);
 
 std::optional<double> cpu_seconds_of(pid_t process);
+
+class CpuSet {
+ public:
+  // Those that the process may use; 0 is this one.
+  explicit CpuSet(pid_t process) { sched_getaffinity(process, sizeof sets_, sets_.data()); }
+
+  [[nodiscard]] int count() const { return CPU_COUNT_S(sizeof sets_, sets_.data()); }
+  [[nodiscard]] CpuSet without(CpuSet other) const;
+  // Confines this process to them.
+  void apply() const { sched_setaffinity(0, sizeof sets_, sets_.data()); }
+
+ private:
+  std::array<cpu_set_t, 8> sets_{};  // for the most CPUs that Linux has
+};
 
 // A file's code in a process.
 struct Mapping {

@@ -14,6 +14,7 @@ typedef long long __s64;
 
 // From linux/bpf.h, which would need the headers of the target's architecture.
 enum { HASH = 1, ARRAY = 2, PER_CPU_ARRAY = 6, LRU_HASH = 9, RING = 27, NO_WAKEUP = 1 };
+enum { FIRST_PAGE = 4096 };
 struct bpf_pidns_info {
   __u32 pid, tgid;
 };
@@ -45,7 +46,9 @@ struct {
 } captures SEC(".maps");
 
 static __always_inline int capture_read(void* source, void* into, unsigned size, capture_word address) {
-  return bpf_probe_read_user(into, size, (const void*)address) == 0;
+  if (address >= FIRST_PAGE) return bpf_probe_read_user(into, size, (const void*)address) == 0;
+  __builtin_memset(into, 0, size);  // a page fault would cost as much as the rest of the sample
+  return 0;
 }
 
 static __always_inline const struct capture_mark* capture_mark_at(void* source,

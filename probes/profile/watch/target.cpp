@@ -1,20 +1,11 @@
 #include "probes/profile/watch/target.hpp"
 
-#include <sched.h>
-
 namespace profile {
 namespace {
 
 // Of processes this short, others may have come and gone between two looks for new ones.
 constexpr double kBriefSeconds = 0.2;
 constexpr double kSoonestPluginSearch = 0.05;
-constexpr std::size_t kMostCpus = 8192;
-
-std::uint32_t cpus_allowed(pid_t process) {
-  std::vector<cpu_set_t> sets(kMostCpus / CPU_SETSIZE);
-  const std::size_t size = sets.size() * sizeof(cpu_set_t);
-  return sched_getaffinity(process, size, sets.data()) == 0 ? CPU_COUNT_S(size, sets.data()) : 0;
-}
 
 }  // namespace
 
@@ -42,7 +33,7 @@ Target::Target(Programs& programs, Program& program, Module module, Origin origi
       counts_(origin.from_start, origin.cpu_before),
       clock_lead_(clock_lead_of(origin.process)),
       cpu_seconds_(origin.cpu_before) {
-  seen_.limits.cpus = std::max(seen_.limits.cpus, cpus_allowed(origin.process));
+  seen_.limits.cpus = std::max<std::uint32_t>(seen_.limits.cpus, CpuSet(origin.process).count());
   if (bpf == nullptr) return;
   capture_layout layout = capture_layout_of(code_.binary(), code_.shift());
   layout.target = origin.number;

@@ -23,8 +23,9 @@ constexpr int kUserTimeField = 14, kChildrenSystemTimeField = 17;
 
 }  // namespace
 
-Watcher::Watcher(Scope scope, Programs& programs, Children& children, BpfSampler* bpf)
-    : scope_(std::move(scope)), programs_(programs), children_(children), bpf_(bpf) {}
+Watcher::Watcher(Scope scope, const OwnSettings& settings, Programs& programs, Children& children,
+                 BpfSampler* bpf)
+    : scope_(std::move(scope)), settings_(settings), programs_(programs), children_(children), bpf_(bpf) {}
 
 bool Watcher::has_targets() const {
   return std::ranges::any_of(processes_, [](const auto& entry) { return entry.second.target != nullptr; });
@@ -63,6 +64,7 @@ void Watcher::adopt(pid_t id, Process& process, double time) {
   const std::string_view code = program->binary->image.from(start).substr(0, 64);
   if (target->runs() && ProcessMemory(id).bytes(start + modules[0].first.shift, code.size()) == code) {
     process.target = std::move(target);
+    settings_.keep_clear_of(id);
   } else if (is_alive(id) && (errno == EPERM || errno == ENOSYS || !open_to_read(proc_path(id, "mem")))) {
     programs_.closed = fmt::format("process {} cannot be read: {}", id, why_not_readable(id));
   }
@@ -141,8 +143,7 @@ void Watcher::set_pace() {
   paced_ = {time, own_cpu, program_cpu};
 }
 
-OwnSettings::Wake Watcher::watch(const OwnSettings& settings, double seconds,
-                                 const std::function<bool()>& has_ended) {
+OwnSettings::Wake Watcher::watch(double seconds, const std::function<bool()>& has_ended) {
   Chore surveys(0.004, 0.001);
   Chore drains(0.05, 1);
   auto wake = OwnSettings::Wake::time;
@@ -168,7 +169,7 @@ OwnSettings::Wake Watcher::watch(const OwnSettings& settings, double seconds,
     // The pauses vary, so that the looks do not keep step with the program.
     const double pause = std::min(pause_ * std::uniform_real_distribution(0.5, 1.5)(random_), seconds - time);
     const double due = monotonic_seconds() + pause;
-    wake = settings.sleep(pause);
+    wake = settings_.sleep(pause);
     time = monotonic_seconds() - turn_.start;
     turn_ = {turn_.start, pause + kSliceSeconds, time + turn_.start - due > kLateSeconds};
   }

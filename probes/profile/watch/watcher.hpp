@@ -19,13 +19,12 @@ class Watcher {
   };
 
   // `bpf` may be null.
-  Watcher(Scope scope, Programs& programs, Children& children, BpfSampler* bpf);
+  Watcher(Scope scope, const OwnSettings& settings, Programs& programs, Children& children, BpfSampler* bpf);
 
   // Finds the processes. What they do from here on counts.
   void begin();
   // Returns what ended it: Wake::time for `seconds` or for `has_ended`.
-  OwnSettings::Wake watch(const OwnSettings& settings, double seconds,
-                          const std::function<bool()>& has_ended);
+  OwnSettings::Wake watch(double seconds, const std::function<bool()>& has_ended);
 
   [[nodiscard]] bool has_targets() const;
   [[nodiscard]] bool has_processes() const { return !processes_.empty(); }
@@ -50,6 +49,7 @@ class Watcher {
   void finish();
 
   Scope scope_;
+  const OwnSettings& settings_;
   Programs& programs_;
   Children& children_;
   BpfSampler* bpf_;

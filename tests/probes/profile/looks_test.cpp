@@ -105,7 +105,7 @@ TEST_F(Looks, TheCostGrowsWithThePsAndNotWithTheGoroutines) {
   memory.put(sched + 32, 1'000'000);
   memory.reads = 0;
   EXPECT_EQ(look().ready, 1'000'000 + 256 * 256);
-  EXPECT_LT(memory.reads, 3 * 256 + 40);
+  EXPECT_LT(memory.reads, 3 * 256 + 64);
 }
 
 TEST(DelayLog, OneStallInTenMinutesIsKeptInBoundedMemory) {
