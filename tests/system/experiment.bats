@@ -27,7 +27,7 @@ nothing_is_left() {
 }
 
 @test "the figures for each unit are the service's own" {
-  gmpbench profile --delay 200ms --load 'service-under-test -requests 20000 load' --ops-from '(\d+) requests' \
+  gmpbench profile --runs 1 --delay 200ms --load 'service-under-test -requests 20000 load' --ops-from '(\d+) requests' \
     -o run.json -- sh -c "exec $serve >own.json" >table
   [[ $(total run.json ops) == $(jq .served own.json) ]]
   holds "$(total run.json cpu_ns_per_op) / $(jq '.cpu_ns / .served' own.json) - 1 | fabs < 0.03"
@@ -126,7 +126,7 @@ attach() {
   make_root
   for user in 0 65534; do
     unshare --mount --pid --fork --mount-proc --root root --setuid $user --setgid $user /gmpbench/gmpbench profile \
-      -o /$user.json -- /pingpong -test.bench=. -test.benchtime=3000000x
+      -o /$user.json -- /pingpong -test.bench=. -test.benchtime=6000000x
     names_its_lines root/$user.json
   done
   mv root/gmpbench root/moved # and with no /proc either

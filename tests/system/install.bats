@@ -54,7 +54,7 @@ completions() {
   touch result.json result.txt
   [[ $(completions 'gmpbench sw') == switch ]]
   [[ $(completions 'gmpbench switch --wor') == --working-set ]]
-  [[ $(completions 'gmpbench switch --scenario chan-p') == chan-pingpong ]]
+  [[ $(completions 'gmpbench switch --scenario chan-b') == chan-buffered ]]
   [[ $(completions 'gmpbench switch --scenario=bare,yi') == bare,yield ]]
   [[ $(completions 'gmpbench switch --runtime uc') == ucontext ]]
   [[ $(completions 'gmpbench compare res') == result.json ]]
