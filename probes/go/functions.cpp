@@ -27,6 +27,7 @@ constexpr Function kFunctions[] = {
     {"runtime.mstart1", starting},
     {"runtime.mstart", none, {}, kEndsStack},
     {name::goexit, none, {}, kEndsStack},
+    {name::called_from_c, none, {}, kEndsStack | kIfUsed},
     {"runtime.systemstack", borrowing},
     {name::parked_on_g0, borrowing},
 
@@ -157,6 +158,7 @@ constexpr Function kFunctions[] = {
     {"time.sendTime", sends_time, {}, kIfUsed},
     {"time.goFunc", starts_callback, {}, kIfUsed},
 
+    {name::sleeps_briefly},
     {name::makes_g},
     {name::makes_p},
     {name::lists_g},

@@ -96,6 +96,7 @@ inline constexpr std::string_view mcall = "runtime.mcall", morestack = "runtime.
                                   yields = "runtime.goschedImpl", queues_globally = "runtime.globrunqput",
                                   obeys_stop = "runtime.gcstopm", reads_last_poll = "runtime.wakeNetPoller",
                                   counts_poll_waiter = "runtime.netpollblockcommit", locks = "runtime.lock2",
+                                  called_from_c = "runtime.cgocallback", sleeps_briefly = "runtime.usleep",
                                   parks = "runtime.gopark", exits = "runtime.goexit1",
                                   opens_plugin = "plugin.open", asks_for_collection = "runtime.GC";
 // Each of Go's own tools has functions in these packages, which no other program may import.

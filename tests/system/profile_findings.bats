@@ -111,11 +111,19 @@ leads() {
       profile "$wrapper" -- -- "$release" hogs 2500ms
       leads holder main.hog
       holds "$(row delay timers p99_ns) > 5e6"
-      profile "$wrapper" -- -- "$release" stops 2500ms
+      profile "$wrapper" -- --delay 1s --duration 2s -- "$release" stops 10m
       leads holder main.stops
       holds "$(row delay stopped_world seconds low) > 0"
     done
   done
+}
+
+@test "a holder that nothing could preempt is noticed, and one stall is among the worst moments" {
+  export GODEBUG=asyncpreemptoff=1
+  profile -- --record seen.json -- subject stuck 2s
+  jq -e '.observations.delays.holders | any(.[0].unpreemptible)' seen.json
+  gmpbench profile --format json -- subject stall 3s >profile.json || (($? == 4))
+  shows '.moments | any(.seconds > 0.015 and .start > 1 and (.holders | index("main.stall")))'
 }
 
 @test "a busy P that does not poll keeps a connection waiting" {

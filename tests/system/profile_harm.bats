@@ -66,7 +66,7 @@ attached() {
 
 @test "Go's own profiler works at the same time" {
   SUBJECT_PPROF=own.pprof profile -- -- subject pair 1s
-  "${TOOLCHAINS[-1]}" tool pprof -top own.pprof | grep runtime.schedule
+  "${TOOLCHAINS[0]}" tool pprof -top own.pprof | grep runtime.schedule
 }
 
 @test "a program runs on while gmpbench is stopped, and once it is ended or killed" {
@@ -76,6 +76,7 @@ attached() {
     for signal in TERM KILL; do
       # shellcheck disable=SC2016  # for the inner shell
       "$user" sh -c 'echo $$ >watcher && exec gmpbench profile --pid "$0" --duration 1h' "$started" >report.txt 2>note 3>&- &
+      job=$!
       until grep -qs profiling note; do sleep 0.01; done
       watcher=$(<watcher)
       for _ in $(seq "${HARM_STOPS:-20}"); do
@@ -85,7 +86,7 @@ attached() {
         sleep 0.003
       done
       kill "-$signal" "$watcher"
-      wait $! || true
+      wait "$job" || true
       [[ $signal == KILL ]] || grep 'subject, go1' report.txt
       rm note watcher
     done

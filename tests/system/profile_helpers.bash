@@ -34,8 +34,8 @@ profile() {
 
 # Only the sampler that needs privilege sees single instructions.
 needs_bpf() {
-  gmpbench profile --format json -- subject compute 1 >sampler.json 2>/dev/null || true
-  [[ $(jq -r .sampling.sampler sampler.json) == bpf ]] || skip "the bpf sampler is not permitted here"
+  gmpbench profile --format json -- subject do-nothing 100ms >sampler.json 2>/dev/null || (($? == 4))
+  [[ $(jq -r .sampling.sampler sampler.json) != memory ]] || skip "the bpf sampler is not permitted here"
 }
 
 # row GROUP NAME METRIC [KEY]

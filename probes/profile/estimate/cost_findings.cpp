@@ -7,6 +7,7 @@
 
 #include "probes/go/names.hpp"
 #include "probes/profile/estimate/policy.hpp"
+#include "results/model/profile_names.hpp"
 #include "results/model/text.hpp"
 
 namespace profile {
@@ -134,9 +135,11 @@ class Writer {
     for (const Slice& slice : costs_.slices()) {
       if (slice.work.phase) groups[name_of(slice, slice.work)].add(slice);
     }
+    const double least = costs_.switching_share().value >= policy::kMuchSwitching ? policy::kTellingPart
+                                                                                  : policy::kTellingShare;
     for (const auto& [name, part] : costs_.parts_by(name_of)) {
       const Estimate share = costs_.share_of_line(part);
-      if (is_telling(share, policy::kTellingShare)) add_group(groups[name], share);
+      if (is_telling(share, least)) add_group(groups[name], share);
     }
   }
 
@@ -229,26 +232,31 @@ class Writer {
         others.push_back(line->brief());
     }
     text += others.empty() ? "." : ", together with " + listed(others) + ".";
-    Ranking callers;
     Ranking deep;
+    std::map<const Site*, Ranking> callers;
     std::map<std::string, double> below;
     for (const Slice* slice : group.slices) {
       if (slice->work.name == activity::stack_growth && !slice->work.follows_stop)
         deep.add(sites_.site_of(slice->stack()), slice->time.seconds);
-      if (slice->site != site || slice->stack().empty() || slice->work.name == activity::stack_growth)
-        continue;
-      callers.add(sites_.caller_of(site, slice->stack()), slice->time.seconds);
-      if (const Place* const call = sites_.waiter_below(site, slice->stack()))
+      if (slice->stack().empty() || slice->work.name == activity::stack_growth) continue;
+      callers[slice->site].add(sites_.caller_of(slice->site, slice->stack()), slice->time.seconds);
+      if (const Place* const call = slice->site == site ? sites_.waiter_below(site, slice->stack()) : nullptr)
         below[call->function] += slice->time.seconds;
     }
     if (cause == activity::stack_growth && !deep.text(true).empty())
       text += " The stacks run out in " + deep.text(true) + ".";
     for (const auto& [function, seconds] : below) {
-      if (seconds > callers.sum() / 2) text += " The call that waits is " + function + ".";
+      if (seconds > callers[site].sum() / 2) text += " The call that waits is " + function + ".";
     }
-    const bool is_helper =
-        callers.all().size() > 1 || (site->place != nullptr && go::is_dependency(site->place->file));
-    if (is_helper && !callers.text().empty()) text += " It is called from " + callers.text() + ".";
+    // A helper has several callers, or is another module's.
+    for (const auto& [line, seconds] : group.lines.all()) {
+      const Ranking& from = callers[line];
+      if (!line->is_own || from.text().empty() ||
+          (from.leader(1 - policy::kNamedShare) != nullptr && !go::is_dependency(line->place->file)))
+        continue;
+      return text +
+             fmt::format(" {} is called from {}.", results::brief_site(line->place->function), from.text());
+    }
     return text;
   }
 

@@ -8,7 +8,7 @@
 #include "probes/profile/estimate/cost_rows.hpp"
 #include "probes/profile/estimate/delay_findings.hpp"
 #include "probes/profile/estimate/policy.hpp"
-#include "results/model/text.hpp"
+#include "results/model/profile_names.hpp"
 
 namespace profile {
 namespace {
@@ -71,8 +71,15 @@ std::string summary_of(const results::Profile& profile, bool has_findings, bool 
                      "watched.",
                      taken);
   }
+  const std::vector<const results::ProfileRow*> sites = profile.group("site");
+  const auto largest =
+      std::ranges::find_if(sites, [](const results::ProfileRow* row) { return results::is_line(row->name); });
   return fmt::format(
-      "Switching takes {} of the CPU time, but no line of the program stands out as its cause.", taken);
+      "Switching takes {} of the CPU time, but no line of the program stands out as its cause.{}", taken,
+      largest == sites.end()
+          ? ""
+          : fmt::format(" The largest is {}, with {}.", results::brief_site((*largest)->name),
+                        share_text(*(*largest)->reading.estimate())));
 }
 
 }  // namespace

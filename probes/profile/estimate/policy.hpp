@@ -33,6 +33,8 @@ constexpr double kDearestFiringSeconds = 20e-6;
 
 // A cost is a finding from this share of the CPU time on, and a delay from this share of the wall time.
 constexpr double kTellingShare = 0.05;
+// Where all switching takes this much, a smaller part of it is worth naming.
+constexpr double kMuchSwitching = 0.15, kTellingPart = 0.025;
 // Most programs spend something on memory and in C, so those must take more.
 constexpr double kTellingRestShare = 0.2;
 constexpr std::size_t kMostFindings = 5;

@@ -82,7 +82,7 @@ void Waits::add_waiter(const Goroutine& waiter, const Tally& time, const HandOff
 }
 
 const Site* Waits::holder_site(Layer layer, Frames stack) const {
-  if (stack.empty()) return layer == kStoppedWorld ? sites_.not_placed() : sites_.named("(no goroutine)");
+  if (stack.empty()) return layer == kStoppedWorld ? sites_.not_placed() : sites_.named("(the scheduler)");
   const Frames own = sites_.plumbing_of(stack);
   const bool asked = std::ranges::any_of(
       own, [&](std::uint32_t frame) { return sites_.known(frame).name == go::name::asks_for_collection; });

@@ -13,7 +13,7 @@ using go::ProcessorStatus;
 // sysmon asks a goroutine to stop after 10 ms, and looks every 10 ms at the least.
 constexpr double kOverdueSliceSeconds = 25e-3;
 // A P that begins time slices more often than this may be polling between them, which leaves no trace.
-constexpr double kRareSlicesPerSecond = 1000;
+constexpr double kRareSlicesPerSecond = 300;
 constexpr std::size_t kQueuesRead = 2, kPlacesRead = 8;
 // A time further back than this is garbage.
 constexpr double kOldestSeconds = 1e6;
@@ -192,13 +192,12 @@ void DelayWatch::look_at_timers(const RuntimeState& state, ReadTime now, Look& l
 }
 
 // A P polls whenever it runs out of work, but only sysmon and a thread that waits in the poller note the
-// time.
+// time. So that time counts only if no P can have run out since the last look.
 void DelayWatch::look_at_poll(const RuntimeState& state, ReadTime now, Look& look) {
-  if (!state.has_poll_waiters || !look.all_busy) return;
-  for (std::size_t index = 0; index < histories_.size(); ++index) {
-    const Processor& p = state.processors[index];
-    if (!histories_[index].new_slices_are_rare && p.tail == p.head && state.queued == 0) return;
-  }
+  const auto had_work = [&](const History& history) {
+    return history.new_slices_are_rare || (!history.growth.empty() && history.growth.front().by < now.after);
+  };
+  if (!state.has_poll_waiters || !look.all_busy || !std::ranges::all_of(histories_, had_work)) return;
   const double age = age_since(state.last_poll, now);
   look.ages[kPoll] = {age, age};
   look.held[kPoll] = age >= kNoticeableSeconds;

@@ -158,8 +158,13 @@ void MemorySampler::add(Watched& thread, const Copies& copies, double seconds) {
     return;
   }
   if (read_at<Address>(m, layout_.m.processor) != 0) {
-    thread.looks.awake[in_scheduler(g0, thread.g0_top)].add(seconds);
-    thread.looks.scheduling += seconds;
+    const Sample sample = in_scheduler(g0, thread.g0_top);
+    // A thief keeps its P while it sleeps to let a goroutine's own P take it.
+    const bool sleeps = std::ranges::any_of(sample.thread, [&](std::uint32_t place) {
+      return code_.places().known(place).name == go::name::sleeps_briefly;
+    });
+    (sleeps ? thread.looks.asleep : thread.looks.awake)[sample].add(seconds);
+    thread.looks.scheduling += sleeps ? 0 : seconds;
     return;
   }
   if (thread.g0_asleep != g0) {

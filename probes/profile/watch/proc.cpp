@@ -180,6 +180,9 @@ std::string why_not_readable(pid_t process) {
              "'gmpbench profile -- COMMAND', or sudo";
     }
   }
+  if (first_number(status_of(process, "Uid")) != geteuid())
+    return "it is another user's; run gmpbench as that user, or add the capabilities SYS_PTRACE and "
+           "DAC_OVERRIDE";
   return "its memory may not be read; in a container, add the capability SYS_PTRACE";
 }
 

@@ -5,7 +5,8 @@
 namespace profile {
 namespace {
 
-constexpr double kActiveSeconds = 2;  // after it last ran
+constexpr double kActiveSeconds = 2;       // after it last ran
+constexpr double kLeastActivity = 0.3e-3;  // more than a thread takes to start
 constexpr int kUserTimeField = 14, kSystemTimeField = 15;
 // Without the kernel's count, a thread is taken to have arrived on a CPU as often as it can.
 constexpr double kMostArrivalsPerSecond = 1e5;
@@ -88,8 +89,7 @@ void Threads::survey(double time) {
     if (std::ranges::count(active_, &thread) == 0) {
       const Accounts used = read(thread, time).value_or(Accounts());
       if (has_schedstat_ && surveyed_) log_.add_kernel_waits(time, time, used.waited, 0, 0);
-      // At first, all that is known is whether it has ever been busy.
-      if (used.ran > (surveyed_ ? 0 : kActiveSeconds / 1000)) activate(thread, time);
+      if (surveyed_ && used.ran > kLeastActivity) activate(thread, time);
     }
     needs_records =
         needs_records || (thread.record == 0 && (!surveyed_ || std::ranges::count(active_, &thread) != 0));

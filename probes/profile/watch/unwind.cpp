@@ -153,7 +153,7 @@ Sample Unwinder::sample_of(const capture& raw) {
   } else if (raw.own.address != 0) {
     push(sample.goroutine.creator, raw.own.creator - 1);
     const std::string_view outermost = code_.places()[stack.back()].function;
-    if (outermost != go::name::goexit && outermost != kCut) {
+    if (outermost != go::name::goexit && outermost != go::name::called_from_c && outermost != kCut) {
       const Stack rest = saved_stack(raw, raw.own);
       stack.insert(stack.end(), rest.begin(), rest.end());
     }

@@ -158,7 +158,7 @@ TEST_F(Estimates, TimersBelongToTheirOwnerAndNotToWhoeverSleptLast) {
   EXPECT_LT(share("site", "main.innocent made.go:3"), 0.001);
   EXPECT_EQ(profile().findings.at(0).cause, "timers");
   EXPECT_EQ(made.findings[0].site, "");
-  EXPECT_THAT(made.findings[0].text, HasSubstr("3,000 timers with a period of 10"));
+  EXPECT_THAT(made.findings[0].text, HasSubstr("about 3,000 timers with a period of 10"));
 }
 
 TEST_F(Estimates, AHandOffIsOneFindingThoughNoneOfItsLinesIsTheLargest) {
@@ -271,6 +271,12 @@ TEST_F(Estimates, ABatchJobsQueueAndAPollThatWakesNobodyHarmNobody) {
   EXPECT_THAT(made.verdict.back(), HasSubstr("as in a batch job"));
   seen.delays.waiters.add(parked("runtime.netpollblock main.serve:1"), 5);
   EXPECT_THAT(profile().findings.at(0).text, HasSubstr("short of CPU"));
+}
+
+TEST_F(Estimates, AHolderThatCouldNotBePreemptedIsCalledThat) {
+  hold({{kTimers, 0.05}}, 0.5, true);
+  seen.delays.holders.add({kTimers, stack("main.hash:4 runtime.goexit"), true}, 5);
+  EXPECT_THAT(profile().findings.at(0).text, HasSubstr("Nothing could preempt main.hash"));
 }
 
 TEST_F(Estimates, TimeThatTheReaderSleptThroughIsNoFigure) {

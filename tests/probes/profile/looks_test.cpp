@@ -66,11 +66,14 @@ TEST_F(Looks, OnlyALiveTimerIsLateAndTheReadersOwnDelayDoesNotCount) {
 }
 
 TEST_F(Looks, ThePollIsLateOnlyWhileSomethingWaitsForTheNetwork) {
-  processors({hog()});
+  const Address p = processors({hog()})[0];
   memory.put(sched, 100'000'000'000);
   EXPECT_FALSE(look().held[kPoll]);
   memory.put(poll_waiters, 1);
   EXPECT_NEAR(look().ages[kPoll].least, 2 * kStep, 1e-9);
+  memory.put<std::uint32_t>(p + kP.ticks, 50);  // it may have polled between these time slices
+  EXPECT_FALSE(look().held[kPoll]);
+  EXPECT_TRUE(look().held[kPoll]);
   memory.put(sched, 0);  // a thread waits in the poller
   EXPECT_FALSE(look().held[kPoll]);
 }

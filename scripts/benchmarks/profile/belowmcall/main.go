@@ -25,8 +25,13 @@ func findMcall(path string) *gosym.Func {
 	}
 	// An external linker puts C code first, and then the table's header says where Go's begins.
 	text := binary.LittleEndian.Uint64(data[24:])
-	if text == 0 {
-		text = file.Section(".text").Addr
+	if module := file.Section(".go.module"); module != nil {
+		// Since Go 1.26, the 23rd word of the module's record says that.
+		record, err := module.Data()
+		if err != nil {
+			log.Fatal(err)
+		}
+		text = binary.LittleEndian.Uint64(record[8*22:])
 	}
 	table, err := gosym.NewTable(nil, gosym.NewLineTable(data, text))
 	if err != nil {

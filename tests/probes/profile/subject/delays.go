@@ -18,6 +18,7 @@ var troubles = map[string]func(until time.Time){
 	"hogs":       func(until time.Time) { watched(until, func() { hogs(until) }) },
 	"stops":      func(until time.Time) { watched(until, func() { stops(until) }) },
 	"stall":      func(until time.Time) { watched(until, func() { stall(until) }) },
+	"stuck":      func(until time.Time) { watched(until, func() { stuck(until) }) },
 	"batch-job":  func(until time.Time) { together(4*runtime.GOMAXPROCS(0), func() { hog(until) }) },
 	"unpolled":   unpolled,
 	"client":     client,
@@ -105,16 +106,25 @@ func stops(until time.Time) {
 	}
 }
 
-// Once, in the middle. It needs one P, and Go's preemption by signals off.
+// Nothing but a signal can preempt work, so these two need GODEBUG=asyncpreemptoff=1, and one P.
+func sizeWork(length time.Duration) {
+	steps = 5_000_000
+	start := cpuTime()
+	work(0)
+	steps = int(float64(steps) * float64(length) / float64(cpuTime()-start))
+}
+
+// Once, in the middle.
 func stall(until time.Time) {
-	steps = 1_000_000
-	start := time.Now()
-	work(0)
-	steps = int(float64(steps) * 0.05 / time.Since(start).Seconds())
+	sizeWork(50 * time.Millisecond)
 	time.Sleep(time.Until(until) / 2)
-	start = time.Now()
 	work(0)
-	fmt.Printf("stalled %f\n", time.Since(start).Seconds())
+}
+
+func stuck(until time.Time) {
+	for sizeWork(100 * time.Millisecond); time.Now().Before(until); time.Sleep(20 * time.Millisecond) {
+		work(0)
+	}
 }
 
 func juggle(from, to chan bool) {
