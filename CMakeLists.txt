@@ -59,7 +59,7 @@ foreach(instrument clock counters sampler stamps)
 endforeach()
 
 if(GMPBENCH_QUICK_BUILD)
-  set_property(TARGET results probes gmpbench APPEND PROPERTY COMPILE_OPTIONS -O0)
+  set_property(TARGET results probes profile profile_observed profile_estimate gmpbench APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 
 if(GMPBENCH_TESTS)

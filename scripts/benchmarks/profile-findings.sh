@@ -87,11 +87,11 @@ calm() {
   echo 'function delay() return 5 end' >pause.lua
   CONNECTIONS=4 start_server caddy $((10 * profile_seconds + 10)) -s pause.lua
   for run in {1..5}; do
-    for who in root user; do watch_as $who "calm-caddy-$run-$who.json" --pid "$process" --duration "$profile_seconds"; done
+    for who in root user; do watch_as "$who" "calm-caddy-$run-$who.json" --pid "$process" --duration "$profile_seconds"; done
   done
   end_jobs "$loader" "$process"
   for run in {1..5}; do
-    for who in root user; do watch_as $who "calm-compute-$run-$who.json" -- "${subjects[-1]}" compute "${profile_seconds}s" 10000; done
+    for who in root user; do watch_as "$who" "calm-compute-$run-$who.json" -- "${subjects[-1]}" compute "${profile_seconds}s" 10000; done
   done
   report 'map(select(.findings != [])) | length | at_most("of 20 calm runs have a finding"; 0)' calm-*.json
 }

@@ -38,22 +38,23 @@ found_both_lines() {
   found_both_lines
 }
 
+library_is_placed() {
+  shows '[.results[] | select(.group == "site" and .metric == "schedule_share" and (.name | test("(bounce|Play) main.go:"))).value] | add > 0.8'
+}
+
 @test "Go code in a shared library and in a plugin has its lines" {
-  local lines='[.results[] | select(.group == "site" and .metric == "schedule_share" and (.name | test("(bounce|Play) main.go:"))).value] | add > 0.8'
   build "${TOOLCHAINS[0]}" libplay.so -buildmode=c-shared ./library
   echo 'void Play(void); int main(void) { Play(); }' | cc -x c - -o in-c -L"$PUBLIC" -lplay "-Wl,-rpath,$PUBLIC"
   profile -- -- ./in-c
-  shows "$lines"
+  library_is_placed
   build "${TOOLCHAINS[0]}" play.so -buildmode=plugin ./library
   build "${TOOLCHAINS[0]}" host ./host
   profile -- -- host "$PUBLIC/play.so"
-  shows "$lines"
+  library_is_placed
 }
 
 @test "go test is passed over for the test that it builds, unless it is asked for" {
-  cd "$CHECKOUT/scripts/benchmarks/pingpong"
-  gmpbench profile --format json -- "${TOOLCHAINS[0]}" test -bench=. -benchtime=3000000x >"$OLDPWD/profile.json"
-  cd -
+  profile env -C "$CHECKOUT/scripts/benchmarks/pingpong" -- -- "${TOOLCHAINS[0]}" test -bench=. -benchtime=8000000x
   shows '.results[0].program == "pingpong.test" and (.findings | any(.site // "" | test("pingpong_test.go:")))'
   refuses 2 'but only go; choose one of those with --program' gmpbench profile -- "${TOOLCHAINS[0]}" version
   refuses 2 'no Go program named other, but only subject' gmpbench profile --program other -- subject pair 50ms
@@ -82,8 +83,7 @@ found_both_lines() {
 }
 
 @test "a wait that the runtime may never time is not reported as absent" {
-  local run
-  for run in 1 2 3; do
+  for _ in 1 2 3; do
     profile -- -- subject uneven 1500ms
     shows '.results[] | select(.metric == "wait_p99_ns") | .status != "ok" or .value > 20000'
   done

@@ -18,7 +18,7 @@ std::string line_of(const Place& place) {
 }  // namespace
 
 std::string Site::brief() const {
-  return place != nullptr ? results::brief_site(name) : name.substr(1, name.size() - 2);
+  return place != nullptr ? results::brief_site(name) : results::brief_site(name.substr(1, name.size() - 2));
 }
 
 Sites::Sites(const std::vector<Place>& places) : places_(places) {

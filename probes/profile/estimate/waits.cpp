@@ -74,7 +74,10 @@ void Waits::add_waiter(const Goroutine& waiter, const Tally& time, const HandOff
   } else {
     wakers = hand_offs.wakers_of(site);
   }
-  if (wakers.sum() == 0) wakers.add(sites_.not_placed(), 1);
+  if (const Site* const start = sites_.site_of({}, waiter.creator); wakers.sum() == 0)
+    wakers.add(start->is_own ? sites_.named("(an unseen line, for goroutines started at " + start->name + ")")
+                             : sites_.not_placed(),
+               1);
   for (const auto& [waker, weight] : wakers.all()) {
     wakers_.add(waker, time.seconds * weight / wakers.sum());
     waker_rows_[waker->name] += time.part(weight / wakers.sum());

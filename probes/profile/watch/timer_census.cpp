@@ -90,10 +90,12 @@ void TimerCensus::add_timer(std::string_view timer, double weight, double now) {
   if (seconds(at.period) > 0) {
     entry.kind.period = to_two_digits(seconds(at.period));  // periods with some jitter are one kind
     entry.use.rate = weight / seconds(at.period);
+  } else if (entry.kind.stack.empty()) {
+    return;  // its goroutine runs, or nothing waits for it
   } else if (g != 0) {
     entry.sleeper = g;
     entry.stops = memory_.word(g + layout_.g.stops);
-  } else if (entry.use.longest < kImminentSeconds) {
+  } else if (entry.use.longest > 0 && entry.use.longest < kImminentSeconds) {
     entry.use.rate = weight / kImminentSeconds;
   }
   entries_.push_back(std::move(entry));
