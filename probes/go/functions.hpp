@@ -73,7 +73,7 @@ struct Function {
 std::span<const Function> functions();
 
 // A closure has the entry of the function that it was written in. Any other name has one with no role.
-const Function& function_named(std::string_view name);
+const Function& function_named(std::string_view function);
 
 std::vector<std::string> names_with(Role role);
 

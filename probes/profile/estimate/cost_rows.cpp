@@ -175,7 +175,7 @@ class Rows {
   // What ran after the last reading of a process's counters may have switched as fast as anything did.
   [[nodiscard]] Reading count(Estimate switches) const {
     *switches.high += go::kTrackingPeriod * seen_.counts.highest_rate * std::max(0.0, uncounted_seconds());
-    const Reading reading = if_all_watched(Reading::measured(metrics::switches, switches));
+    Reading reading = if_all_watched(Reading::measured(metrics::switches, switches));
     if (uncounted_seconds() <= policy::kMostUnseen * seen_.cpu_seconds) return reading;
     return reading.disturbed(
         fmt::format("the counters of a process end with it, and {} of CPU time came after their last "

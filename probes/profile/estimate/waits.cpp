@@ -21,6 +21,7 @@ bool is_kernels(Layer layer) { return layer == kThrottled || layer == kKernelQue
 
 // The age that was reached or passed for so many seconds; 0 if nothing waited for that long.
 double age_for(const AgeHistogram& histogram, double seconds) {
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile libstdc++'s reverse view
   for (auto bucket = histogram.seconds.rbegin(); bucket != histogram.seconds.rend(); ++bucket) {
     if (bucket->second >= seconds && bucket->second > 0)
       return AgeHistogram::start_of(bucket->first + 1 - seconds / bucket->second);

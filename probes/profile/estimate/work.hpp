@@ -36,6 +36,6 @@ struct Work {
 Work work_of(const Sample& sample, const Sites& sites);
 
 // Whether the activity can put a thread to sleep, or wake one.
-bool enters_kernel(std::string_view activity);
+bool enters_kernel(std::string_view name);
 
 }  // namespace profile

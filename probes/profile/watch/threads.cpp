@@ -22,7 +22,6 @@ std::optional<Accounts> accounts_in(std::string_view schedstat) {
 Threads::Threads(pid_t process, RuntimeReader* reader, Observations& seen, DelayLog& log, Listener listener)
     : process_(process),
       reader_(reader),
-      seen_(seen),
       log_(log),
       listener_(std::move(listener)),
       has_schedstat_(accounts_in(text_of("/proc/self/schedstat")).has_value()),

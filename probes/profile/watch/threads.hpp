@@ -54,7 +54,6 @@ class Threads {
 
   pid_t process_;
   RuntimeReader* reader_;
-  Observations& seen_;
   DelayLog& log_;
   Listener listener_;
   bool has_schedstat_;
