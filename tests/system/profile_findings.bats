@@ -59,6 +59,14 @@ leads() {
     map(select(endswith($line))) == ["main.relay[...] " + $line] and all(test("gowrap|goexit") | not)' --arg line "$(line generic)"
 }
 
+@test "a goroutine that is preempted at the start of a function stands in that function" {
+  local release
+  for release in "${ENDS[@]}"; do
+    profile -- --duration 2s -- "$release" prologue 10m
+    shows '[.results[] | select(.group == "waiter")] | (map(select(.name | test("^main.(work|callsOnly) ")).value) | add) > (map(.value) | add) / 2'
+  done
+}
+
 @test "the program's line is found above 300 frames of a library" {
   needs_bpf
   profile -- -- subject deep 1500ms
