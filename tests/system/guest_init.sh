@@ -53,9 +53,9 @@ profiles() {
 harm() {
   export GODEBUG=asyncpreemptoff=1
   for user in root user; do
-    profile "signals-$user" $user 'signals 400ms'
-    profile "waits-$user" $user 'waits 500ms'
-    profile "long-calls-$user" $user 'long-calls 500ms'
+    profile "signals-$user" $user 'signals 3s'
+    profile "waits-$user" $user 'waits 3s'
+    profile "long-calls-$user" $user 'long-calls 3s'
   done
 }
 
