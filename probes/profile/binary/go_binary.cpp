@@ -68,7 +68,7 @@ std::map<Address, Mark> marks_of(const GoBinary& binary) {
 
 }  // namespace
 
-std::unique_ptr<const GoBinary> GoBinary::read(int descriptor) {
+std::unique_ptr<const GoBinary> GoBinary::read(int descriptor, const GoBinary* host) {
   auto file = std::make_shared<const MappedFile>(descriptor);
   const std::string_view bytes = file->bytes();
   if (!bytes.starts_with(ELFMAG) || bytes.size() < sizeof(Elf64_Ehdr)) return nullptr;
@@ -81,6 +81,8 @@ std::unique_ptr<const GoBinary> GoBinary::read(int descriptor) {
   Image image(std::move(file));
   const auto start = build_information(image);
   if (!start) {
+    if (host != nullptr && image.section(".note.go.buildid"))
+      return std::make_unique<const GoBinary>(std::move(image), host->version, host->minor);
     if (image.section(".gopclntab")) throw_obfuscated();
     return nullptr;
   }

@@ -26,7 +26,8 @@ struct Mark {
 
 struct GoBinary {
   // Null if the file has no Go code. Throws BadBinary for one that cannot be profiled.
-  static std::unique_ptr<const GoBinary> read(int descriptor);
+  // A plugin names no release, and has that of its `host`.
+  static std::unique_ptr<const GoBinary> read(int descriptor, const GoBinary* host = nullptr);
 
   GoBinary(Image file, std::string go_version, int go_minor);
   GoBinary(const GoBinary&) = delete;

@@ -103,7 +103,9 @@ const Site* Sites::site_of(const Goroutine& goroutine) {
 
 const Site* Sites::job_of(Frames frames) {
   const auto found = std::find_if(frames.rbegin(), frames.rend(), [&](std::uint32_t frame) {
-    return is_own(frame) && places_[frame].function != "main.main" && !go::is_dependency(places_[frame].file);
+    const Place& place = places_[frame];
+    return is_own(frame) && place.function != "main.main" &&
+           go::enclosing_function(place.function) == place.function && !go::is_dependency(place.file);
   });
   return found != frames.rend() ? site_at(*found) : site_of(frames);
 }

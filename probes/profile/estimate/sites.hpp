@@ -41,7 +41,7 @@ class Sites {
   const Site* site_of(Frames frames, Frames creator = {});
   // The same for a goroutine of which anything may have been found.
   const Site* site_of(const Goroutine& goroutine);
-  // The outermost of the program's functions below main.main, which says what a goroutine is for.
+  // The outermost of the program's named functions below main.main, which says what a goroutine is for.
   const Site* job_of(Frames frames);
   // The line outside the site's function that called it, or null.
   const Site* caller_of(const Site* site, Frames frames);

@@ -195,13 +195,12 @@ void Waits::add_timeline(results::Profile& profile) const {
     profile.timeline.push_back(period);
   }
   for (const Spell& spell : delays_.worst) {
-    // In one moment, the root is the first layer that held work up for a good part of it.
-    const double longest = *std::ranges::max_element(spell.held);
+    // In one moment, the root is the first layer whose waits are long enough to explain the longest.
     int layer = 0;
-    while (layer + 1 < kLayerCount &&
-           (spell.held[layer] < longest / 2 || (layer == kPoll && !root_of(1U << kPoll))))
+    while (layer < kLayerCount && (policy::kLongestEffect * spell.longest[layer] < spell.length ||
+                                   (layer == kPoll && !root_of(1U << kPoll))))
       ++layer;
-    if (spell.held[layer] == 0) continue;
+    if (layer == kLayerCount) continue;
     std::map<std::string, double> holders;
     for (const auto& [stack, seconds] : spell.holders)
       holders[function_of(holder_site(static_cast<Layer>(layer), stack))] += seconds;

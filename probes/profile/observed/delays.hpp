@@ -58,7 +58,7 @@ struct Stretch {
 struct Spell {
   double start = 0;
   double length = 0;  // of the longest wait in it
-  ByLayer<double> held{};
+  ByLayer<double> longest{};
   std::map<Stack, double> holders;
 };
 

@@ -37,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AgeHistogram, seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LayerRecord, unavailable, waiting, doubt, least, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Holder, layer, stack, unpreemptible)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, seen, ready, busy, longest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spell, start, length, held, holders)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Spell, start, length, longest, holders)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Delays, layers, looks, discarded, seen, unseen, all_busy, held, waiters,
                                    holders, stretch_seconds, timeline, worst)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, waits, system_calls, created, allocated, cpu_seconds, highest_rate)

@@ -110,7 +110,7 @@ void DelayLog::add_to_spell(const Look& look, bool is_held) {
   if (!is_held) return end_spell();
   for (int layer = 0; layer < kLayerCount; ++layer) {
     if (!look.held[layer]) continue;
-    spell_.held[layer] += look.seconds;
+    spell_.longest[layer] = std::max(spell_.longest[layer], look.ages[layer].least);
     if (const double age = look.ages[layer].least; age > spell_.length) {
       spell_.length = age;
       spell_.start = std::max(0.0, look.time - age);

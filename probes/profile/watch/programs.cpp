@@ -45,21 +45,23 @@ Program::Program(std::string name, std::shared_ptr<const GoBinary> file) : binar
     seen.delays.layers[kPoll].unavailable = not_found("the count of goroutines that wait for the network");
 }
 
-std::shared_ptr<const GoBinary> Programs::binary_at(const std::string& file, const std::string& name) {
+std::shared_ptr<const GoBinary> Programs::binary_at(const std::string& file, const std::string& name,
+                                                    const GoBinary* host) {
   const Descriptor opened = open_to_read(file);
   struct stat status {};
   if (fstat(opened.number(), &status) != 0) return nullptr;
   const auto [entry, is_new] =
       binaries_.try_emplace({status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec});
   try {
-    if (is_new) entry->second = GoBinary::read(opened.number());
+    if (is_new) entry->second = GoBinary::read(opened.number(), host);
   } catch (const BadBinary& error) {
     refusals_.insert(name + " " + error.what());
   }
   return entry->second;
 }
 
-std::vector<std::pair<Module, std::string>> Programs::modules_of(pid_t process, bool libraries) {
+std::vector<std::pair<Module, std::string>> Programs::modules_of(pid_t process, bool libraries,
+                                                                 const GoBinary* host) {
   const std::string own_file = proc_path(process, "exe");
   std::error_code error;
   const std::string own_path = std::filesystem::read_symlink(own_file, error);
@@ -70,7 +72,7 @@ std::vector<std::pair<Module, std::string>> Programs::modules_of(pid_t process, 
   for (const Mapping& mapping : code_mappings(process)) {
     if ((mapping.path != own_path) != libraries) continue;
     const auto binary =
-        binary_at(libraries ? proc_path(process, "root") + mapping.path : own_file, mapping.path);
+        binary_at(libraries ? proc_path(process, "root") + mapping.path : own_file, mapping.path, host);
     if (const auto linked = binary ? binary->image.code_address(mapping.offset) : std::nullopt)
       modules.push_back({{binary, mapping.start - *linked}, mapping.path});
   }

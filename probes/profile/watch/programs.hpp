@@ -31,10 +31,12 @@ class Programs {
   explicit Programs(std::string wanted) : wanted_(std::move(wanted)) {}
 
   // Null if the file cannot be opened, or holds no Go code that can be profiled. `name` is for messages.
-  std::shared_ptr<const GoBinary> binary_at(const std::string& file, const std::string& name);
+  std::shared_ptr<const GoBinary> binary_at(const std::string& file, const std::string& name,
+                                            const GoBinary* host = nullptr);
 
-  // The process's files with Go code: its program first, or with `libraries` the others.
-  std::vector<std::pair<Module, std::string>> modules_of(pid_t process, bool libraries);
+  // The process's files with Go code: its program, or with `libraries` the others. `host` is for plugins.
+  std::vector<std::pair<Module, std::string>> modules_of(pid_t process, bool libraries,
+                                                         const GoBinary* host = nullptr);
 
   // Null if it is not wanted.
   Program* program_of(const std::shared_ptr<const GoBinary>& binary, const std::string& path);

@@ -59,7 +59,8 @@ std::vector<Module> Target::find_plugins(Programs& programs) {
   if (last_look_ < next_plugin_search_ || !code_.binary().functions.mentions(go::name::opens_plugin))
     return plugins;
   next_plugin_search_ = last_look_ + std::max(kSoonestPluginSearch, (last_look_ - first_look_) / 10);
-  for (auto& found : programs.modules_of(origin_.process, true)) plugins.push_back(std::move(found.first));
+  for (auto& found : programs.modules_of(origin_.process, true, &code_.binary()))
+    plugins.push_back(std::move(found.first));
   return plugins;
 }
 
