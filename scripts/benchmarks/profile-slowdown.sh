@@ -30,15 +30,15 @@ slowdown() {
 
 # The same work under Go's execution tracer, in turns.
 tracer() {
-  local round traced
-  for round in 1 2 3; do
+  local traced
+  for _ in 1 2 3; do
     for traced in '' yes; do
       TRACE=$traced start_counting "${@:2}"
       od -An -tu8 "$public/counter" && sleep 1 && od -An -tu8 "$public/counter"
       end_jobs "${running[@]}"
     done | jq --slurp '100 * (1 - (.[3] - .[2]) / (.[1] - .[0]))'
-  done >"tracer-$round.json"
-  report 'median | shown("'"$1"': % slower with the execution tracer")' "tracer-$round.json"
+  done >tracer.json
+  report 'median | shown("'"$1"': % slower with the execution tracer")' tracer.json
 }
 
 # own_share WHAT LIMIT SETTING... COMMAND...: gmpbench's share of a core, after its start.

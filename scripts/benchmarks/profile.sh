@@ -11,11 +11,11 @@ beside_perf() {
   wait $!
 }
 
-# against_perf NAME PROGRAM PID. Stacks grow below morestack, which is in `schedule` but not below mcall.
+# against_perf NAME PROGRAM PID. For perf, gogo lies below mcall too, and the growth of a stack does not.
 against_perf() {
   perf report -D -i "$1.data" 2>/dev/null | "$public/belowmcall" "$2" "$3" >"$1-perf.json"
   rm "$1.data"
-  report "$profile_jq"'def below_mcall($key): 100 * (row("phase"; "schedule"; "cpu_share")[$key] - share("activity"; "stack_growth"));
+  report "$profile_jq"'def below_mcall($key): 100 * (row("phase"; "schedule"; "cpu_share")[$key] + share("phase"; "g0_to_g") - share("activity"; "stack_growth"));
     (100 * .[0].share) as $perf | ($perf | shown("'"$1"': % below mcall, by perf")),
     (.[1] | below_mcall("value") - $perf | fabs | at_most("points from that to gmpbench"; 1.5)),
     (.[2] | [below_mcall("value", "low", "high") | 10 * . | round / 10] |

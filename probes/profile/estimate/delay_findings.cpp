@@ -140,6 +140,9 @@ class Writer {
     }
     const Site* const waker = waits_.wakers().leader(policy::kNamedShare);
     site = waker != nullptr && waker->is_own ? waker : nullptr;
+    if (waker != nullptr && waker->name == kNetworkWaker)
+      return {what, "More arrives at once than its Ps can take, so give it more CPUs or less to do (" +
+                        limits_text(seen_.limits) + ")."};
     return {what, "Make fewer ready at once: spread them over time, or give the work to a pool of a few."};
   }
 

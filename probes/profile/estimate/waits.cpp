@@ -67,7 +67,7 @@ void Waits::add_waiter(const Goroutine& waiter, const Tally& time, const HandOff
   if (waiter.trail == Trail::fresh || reason == go::reason::yield) {
     wakers.add(site, 1);
   } else if (made_way || from_outside) {
-    wakers.add(sites_.named(reason == go::reason::network     ? "(the network)"
+    wakers.add(sites_.named(reason == go::reason::network     ? kNetworkWaker
                             : reason == go::reason::sleep     ? "(a timer)"
                             : reason == go::reason::collector ? "(the collector)"
                                                               : "(preemption)"),

@@ -6,6 +6,8 @@
 
 namespace profile {
 
+inline constexpr const char* kNetworkWaker = "(the network)";
+
 class Waits {
  public:
   Waits(const Observations& seen, const HandOffs& hand_offs, Sites& sites);

@@ -48,10 +48,17 @@ BpfSampler::BpfSampler() {
   open_timers();
   load();
   const int program = bpf_program__fd(bpf_object__find_program_by_name(object_.get(), "sample"));
-  for (const Descriptor& timer : timers_) {
-    if (ioctl(timer.number(), PERF_EVENT_IOC_SET_BPF, program) != 0 ||
-        ioctl(timer.number(), PERF_EVENT_IOC_ENABLE, 0) != 0)
-      refuse("starting a timer", errno);
+  for (const Timer& timer : timers_) {
+    if (ioctl(timer.event.number(), PERF_EVENT_IOC_SET_BPF, program) != 0)
+      refuse("attaching it to a timer", errno);
+  }
+}
+
+void BpfSampler::cover(pid_t thread) {
+  const CpuSet cpus(thread);
+  for (Timer& timer : timers_) {
+    if (!timer.runs && cpus.has(timer.cpu))
+      timer.runs = ioctl(timer.event.number(), PERF_EVENT_IOC_ENABLE, 0) == 0;
   }
 }
 
@@ -67,7 +74,7 @@ void BpfSampler::open_timers() {
         static_cast<int>(syscall(SYS_perf_event_open, &event, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
     if (!timer && errno == ENODEV) continue;  // the CPU is offline
     if (!timer) refuse("perf_event_open", errno);
-    timers_.push_back(std::move(timer));
+    timers_.push_back({cpu, std::move(timer)});
   }
 }
 
@@ -112,6 +119,7 @@ capture_key BpfSampler::add_process(pid_t process, const GoBinary& binary, captu
   }
   const capture_key key{space.st_ino, static_cast<capture_word>(inner_id(process))};
   set("processes", &key, &layout);
+  cover(process);
   return key;
 }
 

@@ -31,6 +31,10 @@ class BpfSampler {
   // `thread` is its ID as the process sees it.
   void add_thread(unsigned target, pid_t thread, Address record);
 
+  // Starts the timers of the CPUs that this thread may use. In a virtual machine, waking another CPU for
+  // nothing can slow the busy ones.
+  void cover(pid_t thread);
+
   // Hands over the captures since the last call.
   void drain(const std::function<void(const capture&)>& take);
 
@@ -44,7 +48,13 @@ class BpfSampler {
   void load();
   void set(const char* table, const void* key, const void* value);
 
-  std::vector<Descriptor> timers_;
+  struct Timer {
+    int cpu;
+    Descriptor event;
+    bool runs = false;
+  };
+
+  std::vector<Timer> timers_;
   std::unique_ptr<bpf_object, Close> object_;
   std::unique_ptr<ring_buffer, Close> ring_;
   const std::function<void(const capture&)>* take_ = nullptr;

@@ -12,6 +12,9 @@ constexpr std::size_t kThreadsRead = 6;
 constexpr std::size_t kG0Bytes = 3072;  // the poller's frame has half of that
 // The most CPU time that a thread's sleep and its waking take, in a slow virtual machine.
 constexpr double kMostSleepSeconds = 50e-6;
+// A thread's record still names its goroutine when the scheduler begins, and names the next before it ends.
+// In a tight loop of switches, those ends were measured to take up to 0.9 times as long as the part between.
+constexpr double kMostForEnds = 1.5;
 // Fewer looks would leave the time awake too uncertain to be set against the CPU time.
 constexpr std::uint64_t kLooksSettledTogether = 1000;
 
@@ -58,8 +61,9 @@ void settle(const ThreadLooks& looks, Observations& seen) {
       for_asleep + (awake.seconds > 0 ? looks.scheduling * for_awake / awake.seconds : 0);
   const double late = looks.late * used.ran / wall;
   const double off_cpu = used.waited + looks.may_sleep + late;
-  const double most = looks.scheduling + std::clamp(used.ran - awake.seconds + off_cpu, 0.0,
-                                                    looks.can_schedule ? most_for_sleeps : 0);
+  const double most =
+      (1 + kMostForEnds) * looks.scheduling +
+      std::clamp(used.ran - awake.seconds + off_cpu, 0.0, looks.can_schedule ? most_for_sleeps : 0);
   const double least = std::max(0.0, looks.scheduling - used.waited) +
                        std::clamp(left - in_calls.seconds - late, 0.0, for_asleep);
   seen.unseen_seconds += std::max(0.0, std::min(most, used.ran) - scheduler);

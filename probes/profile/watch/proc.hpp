@@ -54,6 +54,7 @@ class CpuSet {
   explicit CpuSet(pid_t process) { sched_getaffinity(process, sizeof sets_, sets_.data()); }
 
   [[nodiscard]] int count() const { return CPU_COUNT_S(sizeof sets_, sets_.data()); }
+  [[nodiscard]] bool has(int cpu) const { return CPU_ISSET_S(cpu, sizeof sets_, sets_.data()); }
   [[nodiscard]] CpuSet without(CpuSet other) const;
   // Confines this process to them.
   void apply() const { sched_setaffinity(0, sizeof sets_, sets_.data()); }

@@ -82,6 +82,9 @@ void Target::look(const Turn& turn) {
   surveys_.do_if_due(time, [&] {
     threads_.survey(time);
     code_.release();
+    for (const Thread* thread : threads_.active()) {
+      if (bpf_ != nullptr) bpf_->cover(thread->id);
+    }
   });
   readings_.do_if_due(time, [&] { threads_.read_active(time); });
 }

@@ -10,7 +10,7 @@ namespace {
 
 // The share of a CPU that gmpbench may use. If it has to take that from the program, the slowdown is as
 // large.
-constexpr double kShareBesideBpf = 0.006, kShareAlone = 0.018, kShareWhenIdle = 0.006;
+constexpr double kShareBesideBpf = 0.006, kShareAlone = 0.012, kShareWhenIdle = 0.006;
 // A stall of 50 ms needs two looks, which may cost more than that, up to this share.
 constexpr double kLongestPause = 0.016, kMostShare = 0.025;
 constexpr double kShortestPause = 0.002;

@@ -189,7 +189,7 @@ TEST(MemorySampler, TheDoubtHoldsTheSchedulersTrueTimeWhereverTheThreadWaited) {
     RC_ASSERT(std::abs(seen.samples.sum().seconds - looks.used.ran) < 1e-6);
     RC_ASSERT(scheduler - seen.overseen_seconds <= scheduling + falling_asleep + 1e-6);
     RC_ASSERT(scheduler + seen.unseen_seconds >= scheduling + falling_asleep - 1e-6);
-    RC_ASSERT(looks.used.waited > 0 || seen.unseen_seconds + seen.overseen_seconds < 1e-6);
+    RC_ASSERT(looks.used.waited > 0 || seen.unseen_seconds + seen.overseen_seconds < 1.5 * scheduling + 1e-6);
   });
 }
 
