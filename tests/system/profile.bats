@@ -134,6 +134,11 @@ library_is_placed() {
   refuses 2 'is not a recording' gmpbench profile --replay stored.json
 }
 
+@test "a recording of version 1 still opens" {
+  zcat "$SUBJECT/../recording1.json.gz" | gmpbench profile --replay - --format json >profile.json
+  holds "$(row total all switches) == 14736 and $(row waiter 'main.refresh main.go:11' seconds) > 2510"
+}
+
 @test "a command gets its input and its limits, and its failure is passed on" {
   echo hello | (ulimit -Sn 200 && gmpbench profile -- sh -c 'cat; ulimit -Sn; exec subject pair 600ms') 2>printed
   [[ $(head -2 printed) == $'hello\n200' ]]
