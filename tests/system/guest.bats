@@ -157,7 +157,7 @@ knows_the_pair() {
 @test "profile finds the count and the lines of a known program, with each sampler" {
   knows_the_pair by_bpf bpf 5
   shows by_bpf '([rows("main."; "cpu_share").value] | add) > 0.9 * rows("all"; "cpu_share").value'
-  knows_the_pair by_memory memory 10
+  knows_the_pair by_memory memory 15 # which has fewer samples of the scheduler
 }
 
 @test "profile names a go statement whose stacks grow, and a hog that makes timers late" {

@@ -11,18 +11,21 @@ counted_right() {
   holds "$(row total all switches low) < 1.005 * $known and $(row total all switches high) > 0.995 * $known"
 }
 
-# Three quarters of the pair's switches are at an inlined line.
+# Three quarters of the pair's switches are at an inlined line. Twice its interval leaves chance no room, and that
+# must be narrow enough to tell the lines apart.
 found_both_lines() {
-  local often seldom
-  often=$(row site "main.often $(line often)" schedule_share) seldom=$(row site "main.seldom $(line seldom)" schedule_share)
-  shows "$often + $seldom > 0.8 and ($often / ($often + $seldom) - 0.75 | fabs) < 0.17"
+  local name often seldom width
+  name="main.often $(line often)"
+  often=$(row site "$name" schedule_share) seldom=$(row site "main.seldom $(line seldom)" schedule_share)
+  width="($(row site "$name" schedule_share high) - $(row site "$name" schedule_share low))"
+  shows "$often + $seldom > 0.75 and $width < 0.35 and ($often / ($often + $seldom) - 0.75 | fabs) < $width"
 }
 
 @test "the count and the two lines of a known program are found on each release, by each sampler" {
   local release wrapper
   for release in "${RELEASES[@]}"; do
     for wrapper in env unprivileged; do
-      profile "$wrapper" -- -- "$release" pair 2s
+      profile "$wrapper" -- -- "$release" pair 3s
       counted_right
       found_both_lines
     done

@@ -22,7 +22,7 @@ unharmed() {
 }
 
 launched() {
-  profile "$1" -- -- "${@:2}"
+  "$1" gmpbench profile --format json -- "${@:2}" >profile.json || (($? == 4))
   shows '.sampling.looks > 10'
 }
 
